@@ -1,0 +1,1 @@
+"""Folders, tables and the eight benchmarks, each read into one table of pictures."""

@@ -1,0 +1,35 @@
+"""The decorator of every compiled kernel.
+
+numba notices an edit only to a kernel's own file. So a kernel calls nothing but kernels of its own file and
+`simd`, and the cache folder is named after `simd` and this file.
+"""
+
+import os
+import tempfile
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+import platformdirs
+
+
+def _cache_folder() -> str:
+    stamp = zlib.crc32(b"".join(Path(__file__).with_name(n).read_bytes() for n in ("jit.py", "simd.py")))
+    home = Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir())
+    writable = os.access(next(p for p in (home, *home.parents) if p.exists()), os.W_OK)
+    return str((home if writable else Path(tempfile.mkdtemp())) / "salbow" / f"{stamp:08x}")
+
+
+_CACHE = _cache_folder()
+
+
+def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile on first use, free of the GIL. Arithmetic may be reordered; infinities keep their meaning."""
+    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE
+    try:
+        flags = {"reassoc", "contract", "nsz", "arcp", "nnan"}
+        return numba.njit(function, cache=True, nogil=True, fastmath=flags, error_model="numpy")
+    finally:
+        numba.config.CACHE_DIR = theirs

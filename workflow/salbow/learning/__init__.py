@@ -1,0 +1,1 @@
+"""Arrays in, arrays out: selection, vocabularies, pooling, kernels, classifiers and metrics."""

@@ -1,0 +1,1 @@
+"""The jobs of a run: their keys, their artifacts and their execution."""

@@ -1,0 +1,1 @@
+"""Pictures in, arrays out: saliency, lambda, diffusion, samplers and descriptors."""
