@@ -130,6 +130,7 @@ def _define(symbol: Any, name: str) -> None:
 
 minimum, maximum = _extreme("<"), _extreme(">")
 _define(operator.add, "add")
+_define(operator.sub, "sub")
 _define(operator.mul, "mul")
 _define(operator.truediv, "div")
 
@@ -193,3 +194,29 @@ def dot4(_: Any, sums: Any, unsigned: Any, signed: Any) -> Any:
         return start
 
     return _INTS(_INTS, _INTS, _INTS), emit
+
+
+@intrinsic
+def sqrt(_: Any, vector: Any) -> Any:
+    """The square root of each lane."""
+    return _FLOATS(_FLOATS), lambda _, builder, sig, args: _call(builder, "llvm.sqrt.v16f32", args[0].type, *args)
+
+
+@intrinsic
+def transpose(_: Any, source: Any, start: Any, stride: Any, target: Any, to: Any, target_stride: Any) -> Any:
+    """Copy a 16 x 16 tile of floats, transposed. Each side is an array, an offset, and the step between rows."""
+
+    def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        def row(i: int, array: Any, offset: Any, step: Any) -> Any:
+            at = builder.add(offset, builder.mul(step, step.type(i)))
+            return _address(context, builder, source, array, at, context.get_value_type(_FLOATS))
+
+        rows = [builder.load(row(i, *args[:3]), align=1) for i in range(LANES)]
+        for bit in (1, 2, 4, 8):  # swap this bit between the numbers of row and lane
+            low = [lane - bit + LANES if lane & bit else lane for lane in range(LANES)]
+            high = [lane + bit for lane in low]
+            rows = [_shuffle(builder, rows[i & ~bit], rows[i | bit], high if i & bit else low) for i in range(LANES)]
+        for i in range(LANES):
+            builder.store(rows[i], row(i, *args[3:]), align=1)
+
+    return types.void(source, types.intp, types.intp, source, types.intp, types.intp), emit
