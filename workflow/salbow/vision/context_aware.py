@@ -1,4 +1,4 @@
-"""Context-aware saliency (Goferman et al. 2010): a patch stands out when even its best matches differ from it.
+"""Context-aware saliency (Goferman et al. 2010): a patch stands out when even its best matches differ.
 
 The authors compare half-overlapping 7 x 7 patches, all with all, and average the 64 best matches. We do much
 less: a patch is its 16 lowest cosine coefficients, and its 4 best matches are sought every 10 pixels.
@@ -21,7 +21,7 @@ _ATTENDED = 0.8
 
 
 def _cosine_basis() -> np.ndarray:
-    """(16, 147): ten waves of L, and three each of a and b. Distances come out as root mean squares a pixel."""
+    """(16, 147): ten waves of L, and three each of a and b. Distances are root mean squares a pixel."""
     waves = np.cos(np.pi / _PATCH * np.outer(np.arange(_PATCH), np.arange(_PATCH) + 0.5))
     waves /= np.linalg.norm(waves, axis=1, keepdims=True)
     terms = [

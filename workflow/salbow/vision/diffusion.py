@@ -1,12 +1,12 @@
-"""Saliency-driven nonlinear diffusion (equations 7 and 8), and plain Perona-Malik diffusion (equations 5 and 6).
+"""Saliency-driven nonlinear diffusion (equations 7 and 8), and plain Perona-Malik (equations 5 and 6).
 
 The paper gives no scheme. We use additive operator splitting (Weickert et al. 1998), which for any time step
 keeps the mean and the range, and never adds variance:
 
     u' = 1/2 sum over both axes of (I - 2 tau A)^-1 u
 
-A is tridiagonal, with links (g_i + g_j) / 2 between neighbours and no flux through the border. |grad u| is the
-l2 norm of the central differences of the three planes, which share g. Grey counts as three equal planes.
+A is tridiagonal, with links (g_i + g_j) / 2 between neighbours and no flux through the border. |grad u| is
+the l2 norm of the central differences of the three planes, which share g. Grey counts as three equal planes.
 """
 
 import math
@@ -21,10 +21,11 @@ from salbow.simd import LANES, load, maximum, splat, store, total, transpose
 
 TAU = 10.0
 PRESMOOTH = 0.0
-TOLERANCE = 0.2
+TOLERANCE = 0.15
 MAX_STEPS = 60
 
 _TABLE = 1 << 14
+_BAND = 2 * LANES
 
 
 def diffusivity(s: np.ndarray | float, lam: float, m: float = 100, c: float = 1) -> np.ndarray:
@@ -81,11 +82,11 @@ def converge(
     max_steps: int = MAX_STEPS,
     m: float = 100,
 ) -> tuple[tuple[np.ndarray, np.ndarray], tuple[int, int]]:
-    """The pictures at Tm and TM, and those two times, counted in steps of `tau`. Arguments are as in `diffuse`.
+    """The pictures at Tm and TM, and those two times, in steps of `tau`. Arguments are as in `diffuse`.
 
-    The true limit is a flat picture, so TM is the first step that changes the values by less than `tolerance`
-    grey levels on average, or `max_steps`. Tm = int(TM / 3). Its picture is computed again once TM is known,
-    so memory does not grow with the number of steps.
+    The true limit is a flat picture, so TM is the first step that changes the values by less than
+    `tolerance` grey levels on average, or `max_steps`. Tm = int(TM / 3). Its picture is computed again once
+    TM is known, so memory does not grow with the number of steps.
     """
     flow = _Flow(image, saliency, lam, tau, presmooth, m)
     u, steps, change = flow.start(), 0, math.inf
@@ -98,7 +99,7 @@ def converge(
 
 
 class _Flow:
-    """One picture's constants and work space. A state u is (rows, planes, columns), padded to whole vectors."""
+    """One picture's constants and work space. A state u is (rows, planes, columns), padded with zeros."""
 
     def __init__(
         self,
@@ -118,9 +119,11 @@ class _Flow:
         self.image, self.presmooth = image, presmooth
         self.height, self.width, planes = np.atleast_3d(image).shape
         rows, columns = (n + -n % LANES for n in image.shape[:2])
+        columns |= LANES  # an odd number of vectors, or a tile's rows would compete for the same cache sets
         self.down = _zeros(rows, planes, columns)
-        self.g, self.factors = _zeros(rows, 1, columns), _zeros(rows, 1, columns)
-        self.band = _zeros(columns, planes, LANES), _zeros(columns, 1, LANES), _zeros(LANES, planes, columns)
+        self.g, self.factors = _zeros(rows, 1, columns), _zeros(max(rows, _BAND), 1, columns)
+        self.line = _zeros(columns), np.zeros(columns, np.uint16)
+        self.band = _zeros(columns, planes, _BAND), _zeros(columns, 1, _BAND), _zeros(LANES, planes, columns)
 
         # Times the summed squares of undivided differences, the weights give (s / lam)^2.
         self.weights = (
@@ -135,7 +138,7 @@ class _Flow:
             self.table[self.table < 1e-9] = 0
 
     def start(self) -> np.ndarray:
-        """The state at t = 0, raised by one grey level: on black, the solver would decay into slow denormals."""
+        """The state at t = 0, raised by one grey level: on black, the solver would reach slow denormals."""
         u = _zeros(*self.down.shape)
         np.add(
             np.atleast_3d(self.image).transpose(0, 2, 1), np.float32(1), out=u[: self.height, :, : self.width]
@@ -154,7 +157,7 @@ class _Flow:
         for plane in range(u.shape[1] if self.presmooth else 0):
             inside = np.s_[: self.height, plane, : self.width]
             cv2.GaussianBlur(u[inside], (0, 0), self.presmooth, smooth[inside], borderType=cv2.BORDER_REFLECT)
-        _diffusivities(smooth, self.weights, self.table, self.g, self.factors.reshape(-1))
+        _diffusivities(smooth, self.weights, self.table, self.g, *self.line)
         change = _step(
             u, self.g, self.down, self.factors, *self.band, self.height, self.width, np.float32(tau)
         )
@@ -170,9 +173,14 @@ def _zeros(*shape: int) -> np.ndarray:
 
 @kernel
 def _diffusivities(
-    u: np.ndarray, weights: np.ndarray, table: np.ndarray, g: np.ndarray, squares: np.ndarray
+    u: np.ndarray,
+    weights: np.ndarray,
+    table: np.ndarray,
+    g: np.ndarray,
+    squares: np.ndarray,
+    places: np.ndarray,
 ) -> None:
-    """Fill g from a table over equation 5's value, which maps every gradient into [0, 1] and is finest near lambda.
+    """Fill g from a table over 1 / (1 + (s / lam)^2), which is equation 5 itself, and is bounded for any s.
 
     That saves a power and an exponential a pixel, at an error in g of under 0.003 for m = 100.
     """
@@ -189,9 +197,10 @@ def _diffusivities(
             squares[0] += (u[y, c, min(1, width - 1)] - u[y, c, 0]) ** 2
             squares[width - 1] += (u[y, c, width - 1] - u[y, c, max(width - 2, 0)]) ** 2
         for x in range(width):
-            squares[x] = np.float32(_TABLE) / (np.float32(1) + weights[y, x] * squares[x]) + np.float32(0.5)
+            place = np.float32(_TABLE) / (np.float32(1) + weights[y, x] * squares[x]) + np.float32(0.5)
+            places[x] = min(np.uint32(np.int32(place)), np.uint32(_TABLE))
         for x in range(width):
-            g[y, 0, x] = table[min(np.uint32(squares[x]), np.uint32(_TABLE))]
+            g[y, 0, x] = table[places[x]]
 
 
 @kernel
@@ -237,25 +246,29 @@ def _step(
 ) -> float:
     """One step in place; returns the summed absolute change.
 
-    Rows are solved sixteen at a time, as the columns of a transposed band that stays in the cache.
+    Rows are solved as the columns of a transposed band that stays in the cache. It is two vectors wide, so
+    that one can work while the other waits for its division.
     """
     _, planes, columns = u.shape
-    row, change = planes * columns, 0.0
+    row, line, change = planes * columns, planes * _BAND, 0.0
     _solve(u, g, down, factors, height, tau)
-    for y in range(0, height, LANES):
-        for x in range(0, columns, LANES):
-            transpose(g, y * columns + x, columns, band_g, x * LANES, LANES)
-            for c in range(planes):
-                transpose(u, y * row + c * columns + x, row, band, (x * planes + c) * LANES, planes * LANES)
+    for top in range(0, height, _BAND):
+        bottom = min(top + _BAND, height)
+        for y in range(top, bottom, LANES):
+            for x in range(0, columns, LANES):
+                transpose(g, y * columns + x, columns, band_g, x * _BAND + y - top, _BAND)
+                for c in range(planes):
+                    transpose(u, y * row + c * columns + x, row, band, x * line + c * _BAND + y - top, line)
         _solve(band, band_g, band, factors, width, tau)
-        for x in range(0, columns, LANES):
-            for c in range(planes):
-                transpose(band, (x * planes + c) * LANES, planes * LANES, across, c * columns + x, row)
-        changes = splat(np.float32(0))
-        for i in range(0, min(LANES, height - y) * row, LANES):
-            at = y * row + i
-            old, new = load(u, at), splat(np.float32(0.5)) * (load(down, at) + load(across, i))
-            changes = changes + maximum(new - old, old - new)
-            store(u, at, new)
-        change += total(changes)
+        for y in range(top, bottom, LANES):
+            for x in range(0, columns, LANES):
+                for c in range(planes):
+                    transpose(band, x * line + c * _BAND + y - top, line, across, c * columns + x, row)
+            changes = splat(np.float32(0))
+            for i in range(0, min(LANES, height - y) * row, LANES):
+                at = y * row + i
+                old, new = load(u, at), splat(np.float32(0.5)) * (load(down, at) + load(across, i))
+                changes = changes + maximum(new - old, old - new)
+                store(u, at, new)
+            change += total(changes)
     return change

@@ -39,7 +39,7 @@ def edge_maps(image: np.ndarray, saliency: np.ndarray, lam: float) -> tuple[np.n
 
 
 def _edges(image: np.ndarray, saliency: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The mask of edge pixels, and s on them: from central differences, in the plane where they are largest."""
+    """The mask of edge pixels, and s on them, from the plane whose central differences are largest."""
     if image.dtype != np.uint8 or saliency.shape != image.shape[:2]:
         raise SalbowError(
             f"Lambda needs a uint8 picture and a saliency map of its size, not {image.dtype} {image.shape} "

@@ -1,4 +1,4 @@
-"""Histogram-contrast saliency (Cheng et al. 2011): a colour stands out as far as it lies from all the others."""
+"""Histogram-contrast saliency (Cheng et al. 2011): a colour stands out when it is far from the rest."""
 
 import cv2
 import numpy as np
@@ -13,8 +13,8 @@ _FEWEST, _MOST = 10, 256
 def histogram_contrast(rgb: np.ndarray) -> np.ndarray:
     """The float32 (H, W) saliency of a contiguous uint8 (H, W, 3) picture, as a distance in Lab.
 
-    RGB is cut into 12 levels a channel. The commonest cells that cover 95 % of the pixels are kept (10 to 256
-    of them), and each other cell joins the nearest of those. A colour is the mean of its pixels. Its saliency,
+    RGB is cut into 12 levels a channel. The commonest cells that cover 95 % of the pixels are kept (10 to
+    256), and each other cell joins the nearest of those. A colour is the mean of its pixels. Its saliency,
     the mean distance to every pixel's colour, is smoothed over the nearest quarter of the colours.
     """
     cells, sums = np.empty(rgb.shape[:2], np.uint16), np.zeros((_LEVELS**3, 4), np.int64)
@@ -39,7 +39,7 @@ def _distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def _smooth(saliency: np.ndarray, distances: np.ndarray) -> np.ndarray:
-    """Average over the nearest colours, itself included, with weights T - d, where T is the sum of their d."""
+    """Average over the nearest colours, itself included, with weights T - d; T is the sum of their d."""
     nearest = np.argsort(distances, axis=1, kind="stable")[:, : max(2, len(saliency) // 4)]
     near = np.take_along_axis(distances, nearest, axis=1)
     weights = near.sum(axis=1, keepdims=True) - near + 1e-9

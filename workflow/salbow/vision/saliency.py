@@ -15,7 +15,7 @@ _METHODS = {
 
 
 def saliency_map(image: np.ndarray, method: str = "both") -> np.ndarray:
-    """How much each pixel of a uint8 (H, W, 3) RGB or (H, W) grey picture stands out: float32 (H, W) in [0, 2].
+    """The saliency of a uint8 (H, W, 3) RGB or (H, W) grey picture: float32 (H, W) in [0, 2].
 
     `method` is "hc" (histogram contrast), "context" (context-aware) or "both": the mean of the two, each in
     [0, 1]. The result is stretched to fill [0, 2]. A map with no range, as of a picture of one colour, is 1
