@@ -1,0 +1,108 @@
+import json
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import cv2
+import numpy as np
+import pytest
+from scipy.special import erf, softmax
+from skimage.data import chelsea
+
+from salbow.errors import SalbowError
+from salbow.vision.network import fetch_weights, patch_tokens
+
+
+@pytest.fixture(scope="module")
+def folder():
+    try:
+        return fetch_weights()
+    except SalbowError as error:
+        pytest.skip(str(error))
+
+
+def plain_tokens(image, tensors):
+    """DINOv2-small in floats: the class token, then the patches' tokens."""
+
+    def norm(x, name):
+        x = (x - x.mean(axis=1, keepdims=True)) / np.sqrt(x.var(axis=1, keepdims=True) + 1e-6)
+        return x * tensors[f"{name}.weight"] + tensors[f"{name}.bias"]
+
+    def dense(x, name):
+        return x @ tensors[f"{name}.weight"].reshape(-1, x.shape[1]).T + tensors[f"{name}.bias"]
+
+    rows, columns = image.shape[0] // 14, image.shape[1] // 14
+    pixels = (image / 255 - (0.485, 0.456, 0.406)) / (0.229, 0.224, 0.225)
+    patches = pixels.reshape(rows, 14, columns, 14, 3).transpose(0, 2, 4, 1, 3).reshape(rows * columns, -1)
+    positions = tensors["embeddings.position_embeddings"][0]
+    grid = [
+        cv2.resize(p.reshape(37, 37), (columns, rows), interpolation=cv2.INTER_CUBIC) for p in positions[1:].T
+    ]
+    x = dense(patches, "embeddings.patch_embeddings.projection") + np.reshape(grid, (384, -1)).T
+    x = np.vstack([tensors["embeddings.cls_token"][0] + positions[0], x])
+    for layer in (f"encoder.layer.{i}" for i in range(12)):
+        q, k, v = (
+            dense(norm(x, f"{layer}.norm1"), f"{layer}.attention.attention.{n}")
+            .reshape(-1, 6, 64)
+            .swapaxes(0, 1)
+            for n in ("query", "key", "value")
+        )
+        y = np.hstack(softmax(q @ k.mT / 8, axis=-1) @ v)
+        x += dense(y, f"{layer}.attention.output.dense") * tensors[f"{layer}.layer_scale1.lambda1"]
+        y = dense(norm(x, f"{layer}.norm2"), f"{layer}.mlp.fc1")
+        x += (
+            dense(y * (1 + erf(y / 2**0.5)) / 2, f"{layer}.mlp.fc2")
+            * tensors[f"{layer}.layer_scale2.lambda1"]
+        )
+    return norm(x, "layernorm")
+
+
+def test_agrees_with_the_network_in_floats(folder):
+    from safetensors.numpy import load_file
+
+    image = cv2.resize(chelsea(), (19 * 14, 13 * 14), interpolation=cv2.INTER_AREA)
+    plain = plain_tokens(image, load_file(folder / "model.safetensors"))
+    tokens = patch_tokens(image).reshape(-1, 768)
+    assert (tokens[:, 384:] == tokens[0, 384:]).all()
+    ours = np.vstack([tokens[0, 384:], tokens[:, :384]])
+    cosines = (ours * plain).sum(axis=1) / np.linalg.norm(ours, axis=1) / np.linalg.norm(plain, axis=1)
+    assert min(cosines[0], cosines[1:].mean()) > 0.985
+    assert np.linalg.norm(ours) == pytest.approx(np.linalg.norm(plain), rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("shape", "grid"),
+    [((1, 1), (16, 16)), ((400, 300, 3), (18, 14)), ((1, 2000, 3), (1, 256)), ((900, 3), (256, 1))],
+)
+def test_the_grid_keeps_the_aspect(folder, shape, grid):
+    tokens = patch_tokens(np.zeros(shape, np.uint8))
+    assert (tokens.shape, tokens.dtype) == ((*grid, 768), np.float32)
+    assert np.isfinite(tokens).all()
+
+
+def test_the_same_answer_from_a_folder_and_from_threads(folder):
+    images = [chelsea(), chelsea()[:200, :100]] * 2
+    with ThreadPoolExecutor(4) as pool:
+        for image, tokens in zip(images, pool.map(patch_tokens, images, [folder] * 4), strict=True):
+            np.testing.assert_array_equal(tokens, patch_tokens(image))
+
+
+def test_cached_weights_are_not_fetched_again(folder, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", None)
+    assert fetch_weights() == folder
+
+
+def test_wrong_weights_are_explained(folder, tmp_path):
+    with pytest.raises(SalbowError, match="is not a folder"):
+        fetch_weights(tmp_path / "absent")
+    (tmp_path / "config.json").write_text(json.dumps({"model_type": "dinov2"}))
+    with pytest.raises(SalbowError, match=r"lacks model\.safetensors"):
+        fetch_weights(tmp_path)
+    (tmp_path / "model.safetensors").write_bytes(b"cut short")
+    with pytest.raises(SalbowError, match="damaged"):
+        patch_tokens(chelsea(), tmp_path)
+
+
+def test_without_the_extra_it_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    with pytest.raises(SalbowError, match=r"salbow\[pretrained\]"):
+        fetch_weights()
