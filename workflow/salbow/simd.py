@@ -9,9 +9,11 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
+
+intrinsic: Any = extending.intrinsic
 
 LANES = 16
 _I32 = ir.IntType(32)
@@ -75,7 +77,9 @@ def load_halves(_: Any, array: Any, low: Any, high: Any) -> Any:
 
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         half = ir.VectorType(ir.FloatType(), LANES // 2)
-        a, b = (builder.load(_address(context, builder, array, args[0], at, half), align=1) for at in args[1:])
+        a, b = (
+            builder.load(_address(context, builder, array, args[0], at, half), align=1) for at in args[1:]
+        )
         return _shuffle(builder, a, b, range(LANES))
 
     return _FLOATS(array, types.intp, types.intp), emit
@@ -137,13 +141,15 @@ _define(operator.truediv, "div")
 
 @intrinsic
 def total(_: Any, vector: Any) -> Any:
-    """The sum of the lanes of a float vector."""
+    """The sum of the lanes."""
 
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        if vector == _INTS:
+            return _call(builder, "llvm.vector.reduce.add.v16i32", _I32, *args)
         zero = ir.FloatType()(-0.0)
         return _call(builder, "llvm.vector.reduce.fadd.v16f32", zero.type, zero, *args, fastmath=["reassoc"])
 
-    return types.float32(_FLOATS), emit
+    return vector.dtype(vector), emit
 
 
 @intrinsic
@@ -161,7 +167,9 @@ def find(_: Any, vector: Any, value: Any) -> Any:
     """The first lane of an integer vector that equals `value`, or 16."""
 
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        equal = builder.bitcast(builder.icmp_signed("==", args[0], _splat(builder, args[1])), ir.IntType(LANES))
+        equal = builder.bitcast(
+            builder.icmp_signed("==", args[0], _splat(builder, args[1])), ir.IntType(LANES)
+        )
         return builder.zext(builder.cttz(equal, ir.IntType(1)(0)), ir.IntType(64))
 
     return types.int64(_INTS, types.int32), emit
@@ -199,12 +207,14 @@ def dot4(_: Any, sums: Any, unsigned: Any, signed: Any) -> Any:
 @intrinsic
 def sqrt(_: Any, vector: Any) -> Any:
     """The square root of each lane."""
-    return _FLOATS(_FLOATS), lambda _, builder, sig, args: _call(builder, "llvm.sqrt.v16f32", args[0].type, *args)
+    return _FLOATS(_FLOATS), lambda _, builder, sig, args: _call(
+        builder, "llvm.sqrt.v16f32", args[0].type, *args
+    )
 
 
 @intrinsic
 def transpose(_: Any, source: Any, start: Any, stride: Any, target: Any, to: Any, target_stride: Any) -> Any:
-    """Copy a 16 x 16 tile of floats, transposed. Each side is an array, an offset, and the step between rows."""
+    """Copy a 16 x 16 tile of floats, transposed. Each side is an array, an offset and a row stride."""
 
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         def row(i: int, array: Any, offset: Any, step: Any) -> Any:
@@ -215,7 +225,8 @@ def transpose(_: Any, source: Any, start: Any, stride: Any, target: Any, to: Any
         for bit in (1, 2, 4, 8):  # swap this bit between the numbers of row and lane
             low = [lane - bit + LANES if lane & bit else lane for lane in range(LANES)]
             high = [lane + bit for lane in low]
-            rows = [_shuffle(builder, rows[i & ~bit], rows[i | bit], high if i & bit else low) for i in range(LANES)]
+            picks = [(rows[i & ~bit], rows[i | bit], high if i & bit else low) for i in range(LANES)]
+            rows = [_shuffle(builder, *pick) for pick in picks]
         for i in range(LANES):
             builder.store(rows[i], row(i, *args[3:]), align=1)
 

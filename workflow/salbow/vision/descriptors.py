@@ -1,0 +1,70 @@
+"""What is measured in a patch: SIFT on one or three planes (van de Sande et al. 2010), or local colour."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from salbow.vision import sift
+from salbow.vision.samplers import Level, grey
+
+# The descriptors share planes, and each plane is described once.
+PLANES = {
+    "sift": ("grey",),
+    "rootsift": ("rooted",),
+    "opponent-sift": ("O1", "O2", "O3"),
+    "c-sift": ("O1/O3", "O2/O3", "O3"),
+    "rg-sift": ("r", "g", "O3"),
+    "rgb-sift": ("R", "G", "B"),
+}
+# Each plane's weights on R, G and B. r and g are measured from 1/3, so that grey pixels give exactly zero.
+_MIX = {
+    "R": (1, 0, 0),
+    "G": (0, 1, 0),
+    "B": (0, 0, 1),
+    "O1": (0.75, -0.75, 0),
+    "O2": (0.375, 0.375, -0.75),
+    "O3": (0.375, 0.375, 0.375),
+    "r": (0.75, -0.375, -0.375),
+    "g": (-0.375, 0.75, -0.375),
+}
+_RATIOS = {"O1/O3": "O1", "O2/O3": "O2", "r": "r", "g": "g"}
+_DARK = 16  # added to the intensity that a ratio divides by, since black has no colour
+_NOISE = 0.25  # grey levels a pixel: a weaker gradient in a colour plane is rounding
+
+
+def describe(level: Level, names: Sequence[str]) -> dict[str, np.ndarray]:
+    """Each named descriptor (n, d) at the level's patches. SIFT is bytes, normalised plane by plane."""
+    planes = {plane: _sift(level, plane) for plane in {p for name in names for p in PLANES.get(name, ())}}
+    return {
+        name: local_colour(level) if name == "colour" else join([planes[p] for p in PLANES[name]], axis=1)
+        for name in names
+    }
+
+
+def join(parts: Sequence[np.ndarray], axis: int = 0) -> np.ndarray:
+    """Concatenate, with no copy of a single part."""
+    return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=axis)
+
+
+def local_colour(level: Level) -> np.ndarray:
+    """The mean and the standard deviation of Lab in each of a patch's 4x4 bins: float32 (n, 96)."""
+    lab = cv2.cvtColor(level.picture, cv2.COLOR_RGB2Lab)
+    box, stride = (level.bin_size, level.bin_size), level.stride
+    mean = cv2.boxFilter(lab, cv2.CV_32F, box)[::stride, ::stride]
+    variance = cv2.sqrBoxFilter(lab, cv2.CV_32F, box)[::stride, ::stride] - mean * mean
+    cells = np.concatenate([mean, np.sqrt(np.maximum(variance, 0))], axis=2)
+    width, steps = cells.shape[1], np.arange(4) * (level.bin_size // stride)
+    x, y = (level.corners // stride).T
+    bins = (y * width + x)[:, None] + (steps[:, None] * width + steps).ravel()
+    return cells.reshape(-1, 6).take(bins, axis=0).reshape(-1, 96)
+
+
+def _sift(level: Level, plane: str) -> np.ndarray:
+    if plane in ("grey", "rooted"):
+        return sift.describe(grey(level.picture), level, rooted=plane == "rooted")
+    colours = level.picture.astype(np.float32)
+    values = cv2.transform(colours, np.array([_MIX[_RATIOS.get(plane, plane)]], np.float32))
+    if plane in _RATIOS:
+        values *= 128 / (cv2.transform(colours, np.array([_MIX["O3"]], np.float32)) + _DARK)
+    return sift.describe(values, level, noise=_NOISE)
