@@ -169,7 +169,7 @@ def read_benchmark(
         raise SalbowError(f"{benchmark.title} is not in {folder}. Get it with: snakemake download --cores 1")
     try:
         listed = benchmark.rows(folder)
-    except (OSError, LookupError, ValueError) as error:
+    except Exception as error:  # scipy raises many kinds on a damaged .mat file
         raise SalbowError(f"{folder} is not in the official layout of {benchmark.title}: {error}") from error
     files = set(walk(folder))
     rows = [row for row in listed if row.name in files]

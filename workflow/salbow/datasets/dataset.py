@@ -1,9 +1,25 @@
 """The table of pictures that every source is read into."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 Role = Literal["train", "val", "test", "unused"]
+
+SPELLINGS: dict[str, Role] = {
+    **dict.fromkeys(("train", "training", "trainval", "trn"), "train"),
+    **dict.fromkeys(("val", "valid", "validate", "validation", "dev"), "val"),
+    **dict.fromkeys(("test", "testing", "tst", "eval", "evaluation", "holdout"), "test"),
+}
+
+
+def role_named(text: str) -> Role | None:
+    """The role that a folder's name or a cell spells, such as `Valid`, `seg_train` or `testset`."""
+    words = (word.removesuffix("set") for word in re.findall("[a-z]+", text.lower()))
+    roles = {SPELLINGS[word] for word in words if word in SPELLINGS}
+    return roles.pop() if len(roles) == 1 else None
 
 
 class Picture(NamedTuple):
@@ -31,3 +47,12 @@ class Dataset:
     @property
     def n_splits(self) -> int:
         return len(self.pictures[0].roles)
+
+    def truth(self, pictures: list[Picture]) -> np.ndarray:
+        """Boolean (pictures, classes): which labels each of the given pictures has."""
+        column = {label: i for i, label in enumerate(self.classes)}
+        truth = np.zeros((len(pictures), len(column)), bool)
+        for row, picture in enumerate(pictures):
+            for label in picture.labels:
+                truth[row, column[label]] = True
+        return truth

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from salbow.datasets.dataset import Dataset
+from salbow.datasets.dataset import Dataset, Picture
 from salbow.files import atomic
 from salbow.pictures import UnreadablePicture, read_image
 
@@ -28,7 +28,7 @@ def survey(dataset: Dataset, cache: Path, *, cores: int, find_repeats: bool) -> 
     """
     paths = [picture.path for picture in dataset.pictures]
     # One record for each tree of pictures, so that data sets can share a cache folder.
-    root = os.path.commonprefix(paths).rpartition(os.sep)[0]
+    root = os.path.commonpath([min(paths), max(paths)]) if paths else ""
     record_file = cache / f"{_hash(os.fsencode(root))}.json"
     old = _load_record(record_file)
     record = {**old, "code": _code()}
@@ -76,7 +76,8 @@ def survey(dataset: Dataset, cache: Path, *, cores: int, find_repeats: bool) -> 
             partial.write_text(json.dumps(record))
 
     original = record["original"] if find_repeats else {}
-    pictures, skipped, sets = [], list(dataset.skipped), defaultdict(list)
+    pictures: list[Picture] = []
+    skipped, sets = list(dataset.skipped), defaultdict(list)
     for picture, digest in zip(dataset.pictures, digests, strict=True):
         if digest in readable and digest not in reasons:
             sets[original.get(digest, digest)].append(len(pictures))
