@@ -36,12 +36,13 @@ class Experiment(Settings):
     published: dict[str, float] = Field(
         default_factory=dict
     )  # in percent, for our recipes and for other work
-    published_seconds: dict[str, tuple[float, float]] = Field(
+    published_seconds: dict[str, tuple[float | None, float]] = Field(
         default_factory=dict
     )  # training; one test picture
     published_recalls: dict[str, dict[str, float]] = Field(
         default_factory=dict
     )  # by recipe or work, and class
+    published_changes: dict[str, list[int]] = Field(default_factory=dict)  # the diffusion paper's Table 3
     claims: tuple[Claim, ...] = ()
     sweeps: tuple[Sweep, ...] = ()
     figures: tuple[Literal["diffusion", "rescued"], ...] = ()
@@ -50,6 +51,7 @@ class Experiment(Settings):
     def _names_exist(self) -> Self:
         named = {name for claim in self.claims for name in (claim.better, claim.than)}
         named |= {name for sweep in self.sweeps for name in sweep.points.values()}
+        named |= {*self.published_changes, *(("T0", "Tm", "TM") if "rescued" in self.figures else ())}
         if unknown := sorted(named - set(self.recipes)):
             raise ValueError(f"'{unknown[0]}' is none of its recipes: {', '.join(self.recipes)}")
         return self

@@ -5,6 +5,7 @@ Keys are grouped by the stage that first needs them. A *block* is the channels o
 
 import itertools
 from collections.abc import Mapping
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -72,7 +73,7 @@ class Projection(Settings):
 
 
 class Encoding(Sampling):
-    selection: Literal["all", "lsda", "random"] = "all"
+    selection: Literal["all", "lsda", "spread", "random"] = "all"
     keep: Several[Annotated[float, Field(gt=0, le=1)]] = (0.25, 0.5, 0.75)
     encoding: Literal["hard", "soft", "fisher", "mean"] = "hard"
     softness: PositiveFloat = 0.1
@@ -133,6 +134,13 @@ class Recipe(Branch, Fitting):
         if conflict := next(filter(None, (branch.conflict(self.kernel) for branch in branches)), ""):
             raise ValueError(conflict)
         return [b.part(Branch, scales={s: w}) for b in branches for s, w in sorted(b.scales.items()) if w]
+
+    def lacks(self) -> str:
+        """What must be installed before this recipe can run, if anything."""
+        needed = ("onnx", "onnxruntime", "huggingface_hub", "safetensors")
+        if any("tokens" in block.descriptors for block in self.blocks) and not all(map(find_spec, needed)):
+            return "Patch tokens need the optional extra 'salbow[pretrained]'. In a checkout: pip install '.[pretrained]'"
+        return ""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

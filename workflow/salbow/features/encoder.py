@@ -53,9 +53,7 @@ class Encoder:
             if settings.selection != "all":
                 lead, fitted = patches[settings.descriptors[0]], self.fitted["selection"]
                 rows = selection.top(
-                    lead,
-                    patches["centres"],
-                    settings.selection,
+                    lead, patches["tiles"], settings.selection,
                     fitted.get("components"),
                     float(fitted["share"]),
                 )

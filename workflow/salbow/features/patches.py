@@ -11,20 +11,23 @@ from salbow.vision.descriptors import describe, join
 from salbow.vision.samplers import Level
 
 if TYPE_CHECKING:
-    from salbow.recipe import Sampling
+    from salbow.recipe import Encoding, Sampling
 
 Patches = dict[
     str, np.ndarray
 ]  # "centres" (n, 2) as shares of the width and height, and each descriptor (n, d)
 
 
-def extract(picture: np.ndarray, sampler: str, settings: Sampling) -> Patches:
+def extract(picture: np.ndarray, sampler: str, settings: Encoding) -> Patches:
     if "tokens" in settings.descriptors:
-        tokens = network.patch_tokens(picture, settings.network)
-        rows, columns, depth = tokens.shape
-        centres = (np.indices((rows, columns)).reshape(2, -1).T[:, ::-1] + 0.5) / (columns, rows)
-        return {"centres": centres.astype(np.float32), "tokens": tokens.reshape(-1, depth)}
-    return _merge([_described(level, settings) for level in _levels(picture, sampler, settings)])
+        return _tokens(picture, settings)
+    parts = []
+    for number, level in enumerate(_levels(picture, sampler, settings)):
+        parts.append(_described(level, settings))
+        if settings.selection != "all":  # tiles of 2x2 grid points
+            x, y = (level.corners // (2 * settings.step)).T
+            parts[-1]["tiles"] = (number * 4096 + y) * 4096 + x
+    return _merge(parts)
 
 
 def sample(picture: np.ndarray, settings: Sampling, count: int, seed: int) -> Patches:
@@ -33,7 +36,7 @@ def sample(picture: np.ndarray, settings: Sampling, count: int, seed: int) -> Pa
     Levels are drawn in proportion to their patches and used up one by one, so that most need no filtering.
     """
     if "tokens" in settings.descriptors:
-        patches = extract(picture, "dense", settings)
+        patches = _tokens(picture, settings)
         return take(patches, np.random.default_rng(seed).permutation(len(patches["centres"]))[:count])
     random, parts = np.random.default_rng(seed), []
     for sampler in settings.samplers:
@@ -49,6 +52,13 @@ def sample(picture: np.ndarray, settings: Sampling, count: int, seed: int) -> Pa
 
 def take(patches: Patches, rows: np.ndarray) -> Patches:
     return {name: values.take(rows, axis=0) for name, values in patches.items()}
+
+
+def _tokens(picture: np.ndarray, settings: Sampling) -> Patches:
+    tokens = network.patch_tokens(picture, settings.network)
+    rows, columns, depth = tokens.shape
+    centres = (np.indices((rows, columns)).reshape(2, -1).T[:, ::-1] + 0.5) / (columns, rows)
+    return {"centres": centres.astype(np.float32), "tokens": tokens.reshape(-1, depth)}
 
 
 def _levels(picture: np.ndarray, sampler: str, settings: Sampling) -> list[Level]:

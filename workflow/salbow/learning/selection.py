@@ -1,4 +1,4 @@
-"""Which patches to keep: the discriminative saliency of the selection paper, and its control."""
+"""Which patches to keep: the discriminative saliency of the selection paper, a better rule, and their control."""
 
 import math
 import zlib
@@ -15,16 +15,27 @@ def discriminative_saliency(x: np.ndarray, components: np.ndarray) -> np.ndarray
     return np.einsum("ij->i", np.abs(projected, out=projected))
 
 
-def top(
-    x: np.ndarray, centres: np.ndarray, rule: str, components: np.ndarray | None, share: float
-) -> np.ndarray:
-    """The numbers of the best `share` of the patches, best first."""
-    count = math.ceil(share * len(x))
-    if rule == "random":  # seeded by the patches, so a picture always keeps the same ones
-        return np.random.default_rng(zlib.crc32(x[:: max(len(x) // 16, 1)].tobytes())).permutation(len(x))[
-            :count
-        ]
-    assert components is not None
-    saliency = discriminative_saliency(x, components)
-    # Sorting each value with its number in the low bits breaks ties one way, at a tenth of a stable sort's cost.
-    return np.sort(-saliency.astype(np.int64) << 32 | np.arange(len(x)))[:count] & 0xFFFFFFFF
+def top(x: np.ndarray, tiles: np.ndarray, rule: str, components: np.ndarray | None, share: float) -> np.ndarray:
+    """The numbers of the best `share` of the patches, best first.
+
+    "lsda" is the paper's rule. Its best patches resemble one another, so "spread" takes the best of every tile
+    before the second best of any. "random" is seeded by the patches, so a picture always keeps the same ones.
+    """
+    n = len(x)
+    if rule == "random":
+        order = np.random.default_rng(zlib.crc32(x[:: max(n // 16, 1)].tobytes())).permutation(n)
+    else:
+        assert components is not None
+        order = _order(-discriminative_saliency(x, components))
+    if rule == "spread" and n:
+        by_tile = _order(tiles[order])
+        starts = np.diff(tiles[order[by_tile]], prepend=-1) != 0
+        rank = np.empty(n, int)
+        rank[by_tile] = np.arange(n) - np.maximum.accumulate(np.arange(n) * starts)
+        order = order[_order(rank)]
+    return order[: math.ceil(share * n)]
+
+
+def _order(keys: np.ndarray) -> np.ndarray:
+    """A stable argsort at a tenth of the cost: each 32-bit key is sorted with its number in the low bits."""
+    return np.sort(keys.astype(np.int64) << 32 | np.arange(len(keys))) & 0xFFFFFFFF

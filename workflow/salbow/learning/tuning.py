@@ -52,7 +52,7 @@ def tune(
                 rows = np.concatenate([held for _, held in rounds])
                 scores = np.vstack([_hold_out(kernel, truth, classifier, c, *pair) for pair in rounds])
             sharpness, loss = calibrate(truth[rows], scores)
-            score = np.nan_to_num(mean_score(truth[rows], scores, multilabel))
+            score = float(np.nan_to_num(mean_score(truth[rows], scores, multilabel)))
             trials.append((round(score, 9), -loss, Choice(width, c, sharpness, score)))
     return max(trials)[-1]
 

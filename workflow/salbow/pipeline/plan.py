@@ -42,15 +42,10 @@ def split_of(dataset: Dataset, number: int) -> Split:
     pictures = sorted(
         (p for p in dataset.pictures if p.roles[number] != "unused"), key=lambda p: (p.digest, p.labels)
     )
-    column = {label: i for i, label in enumerate(dataset.classes)}
-    truth = np.zeros((len(pictures), len(column)), bool)
-    for row, picture in enumerate(pictures):
-        for label in picture.labels:
-            truth[row, column[label]] = True
     digests, groups, roles = zip(
         *((p.digest, p.group or p.digest, p.roles[number]) for p in pictures), strict=True
     )
-    return Split(np.array(digests), truth, np.array(groups), np.array(roles), dataset.multilabel)
+    return Split(np.array(digests), dataset.truth(pictures), np.array(groups), np.array(roles), dataset.multilabel)
 
 
 class Plan:
@@ -78,6 +73,8 @@ class Plan:
         self, recipe: Recipe, shards: list[Shard], split: Split, classes: list[Any], keep: list[str]
     ) -> tuple[Path, Path | None]:
         """The svm artifact and, if `keep` lists the roles to fit one to, the model."""
+        if lack := recipe.lacks():
+            raise SalbowError(lack)
         if recipe.classifier == "one-vs-one" and split.multilabel:
             raise SalbowError("Pictures with several labels need a 'classifier' other than one-vs-one.")
         compared = split.having("train", *keep)

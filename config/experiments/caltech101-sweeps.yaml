@@ -1,0 +1,3 @@
+extends: _sweeps
+title: "Caltech101: redundancy in dense sampling"
+dataset: caltech101

@@ -1,0 +1,3 @@
+extends: _sweeps
+title: "Indoor67: redundancy in dense sampling"
+dataset: indoor67

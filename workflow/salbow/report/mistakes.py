@@ -1,0 +1,85 @@
+"""Where one recipe goes wrong, and what is wrong with the data."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from salbow.datasets.dataset import Dataset, Picture
+from salbow.pictures import read_image
+from salbow.report import plots
+from salbow.report.parts import Section, Table, Tile, percent, tile
+from salbow.report.results import Outcome, Result
+
+_SHOWN = 12
+_LARGEST_TABLE = 20  # classes; a larger confusion matrix is drawn
+
+
+def confusion(result: Result) -> np.ndarray:
+    """Counts (true, predicted), summed over the splits."""
+    n = result.by_class.shape[1]
+    return np.sum([np.bincount(o.truth.argmax(axis=1) * n + o.predicted, minlength=n * n) for o in result.outcomes], 0).reshape(n, n)
+
+
+def sections(dataset: Dataset, result: Result) -> Iterator[Section]:
+    classes, first = dataset.classes, result.outcomes[0]
+    counts, recalls = first.truth.sum(axis=0), result.by_class.mean(axis=0)
+    rows = [[i + 1, *row] for i, row in enumerate(zip(classes, counts, map(percent, recalls), strict=True))]
+    measure = "accuracy at equal error, %" if dataset.multilabel else "recall, %"
+    yield Section("Each class", "", Table("classes", ["", "class", "test pictures", measure], rows))
+    if dataset.multilabel:
+        return
+    matrix = confusion(result)
+    rows = [[label, *row] for label, row in zip(classes, matrix.tolist(), strict=True)]
+    large = len(classes) > _LARGEST_TABLE
+    yield Section(
+        "Confusion matrix",
+        "A row is a true class, and a column is what its pictures were taken for.",
+        Table("confusion", ["", *classes], rows, shaded=True),
+        plots.matrix(matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1)) if large else "",
+    )
+    yield _coverage(first)
+    if len(wrong := np.flatnonzero(~first.right)):
+        worst = wrong[np.argsort(-first.confidence[wrong], kind="stable")[:_SHOWN]]
+        tiles = [
+            _thumbnail(
+                first.pictures[i],
+                f"{first.pictures[i].labels[0]}, taken for {classes[first.predicted[i]]} ({first.confidence[i]:.0%})",
+            )
+            for i in worst
+        ]
+        yield Section("The most confident mistakes", "Look here first for wrong labels.", strips=[tiles])
+
+
+def data_problems(dataset: Dataset) -> Iterator[Section]:
+    sets = [[dataset.pictures[row] for row in rows] for rows in dataset.repeats]
+    crossing = [s for s in sets if {"test"} < {p.roles[0] for p in s} - {"unused"}]
+    disputed = [s for s in sets if len({p.labels for p in s}) > 1]
+    for name, title, text, found in (
+        ("crossing", "Repeats that cross the split", "The classifier has seen these test pictures.", crossing),
+        ("disputed", "Repeats with two labels", "One of the labels is probably wrong.", disputed),
+    ):
+        if found:
+            rows = [[i + 1, p.name, ", ".join(p.labels), p.roles[0]] for i, s in enumerate(found) for p in s]
+            shown = [_thumbnail(p, f"{', '.join(p.labels)}, {p.roles[0]}") for s in found[:6] for p in s[:2]]
+            table = Table(name, ["set", "picture", "label", "role"], rows)
+            yield Section(f"{title}: {len(found)}", text, table, strips=[shown])
+    if dataset.skipped:
+        yield Section(f"Skipped: {len(dataset.skipped)}", "", Table("skipped", ["file", "reason"], dataset.skipped))
+
+
+def _coverage(outcome: Outcome) -> Section:
+    order, n = np.argsort(-outcome.confidence, kind="stable"), np.arange(1, len(outcome.right) + 1)
+    curves = {
+        "measured": (100 * n / len(n), 100 * outcome.right[order].cumsum() / n),
+        "promised by the probabilities": (100 * n / len(n), 100 * outcome.confidence[order].cumsum() / n),
+    }
+    return Section(
+        "Accuracy against coverage",
+        "How often the classifier is right if it answers only for the pictures that it is surest of. Where the two "
+        "curves agree, its probabilities can be taken at their word.",
+        plot=plots.lines((curves, "pictures answered, %", "accuracy, %")),
+    )
+
+
+def _thumbnail(picture: Picture, remark: str) -> Tile:
+    return tile(read_image(picture.path, 200), f"{picture.name}\n{remark}")

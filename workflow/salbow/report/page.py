@@ -1,0 +1,27 @@
+"""The HTML pages: each is one file that needs nothing else."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from salbow.files import atomic
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    trim_blocks=True,
+    undefined=jinja2.StrictUndefined,
+)
+
+
+def render(template: str, path: Path, **values: Any) -> None:
+    with atomic(path) as partial:
+        partial.write_text(_TEMPLATES.get_template(template).render(values), "utf-8", errors="replace")
+
+
+def write_index(results: Path) -> None:
+    """A page of the verdicts of every experiment that has been published in `results`."""
+    found = {path.parent.name: json.loads(path.read_bytes()) for path in sorted(results.glob("*/metrics.json"))}
+    render("index.html", results / "index.html", title="salbow's experiments", experiments=found)
