@@ -58,6 +58,7 @@ def test_images_folder(read, tmp_path, form):
         (["NA", "None", "nan"], "utf-8"),
         (["01", "1", "0.5"], "utf-8"),
         (["é 花", "a, b", "=1+1"], "utf-8"),
+        (["Taë Rôtâ-Toçnötô", "✅", "x"], "utf-8"),
         (["é 花", "x", "x"], "utf-16"),
         (["érable", "chêne", "Größe"], "cp1252"),
         (["café", "café", "thé"], "cp1252"),
@@ -65,7 +66,9 @@ def test_images_folder(read, tmp_path, form):
 )
 def test_labels_stay_as_written(read, labels, encoding):
     text = "path,label\n" + "".join(f'pics/{n}.jpg,"{c}"\n' for n, c in zip("abc", labels, strict=True))
-    assert [picture.labels[0] for picture in read(text, encoding).pictures] == labels
+    dataset = read(text, encoding)
+    assert [picture.labels[0] for picture in dataset.pictures] == labels
+    assert bool(dataset.notes) == (encoding == "cp1252")
 
 
 def test_excel(read, tmp_path):

@@ -74,7 +74,8 @@ def read_table(
     folder = images and images.resolve()
     names = pictures_in(folder) if folder else []
     find = Finder(table.parent.resolve(), folder, names)
-    for rows in read_sheets(table):
+    sheets, notes = read_sheets(table)
+    for rows in sheets:
         sample = rows[:: len(rows) // 200 + 1]
         hits = [len({cell for cell in column if find(cell)}) for column in zip(*sample, strict=True)]
         if any(hits):
@@ -126,7 +127,7 @@ def read_table(
     if not folder and (folder := _common_folder(listed, table.parent.resolve())):
         names = pictures_in(folder)
     skipped += [(name, "not in the table") for name in names if f"{folder}/{name}" not in listed]
-    return Dataset(list(pictures.values()), skipped=skipped)
+    return Dataset(list(pictures.values()), skipped=skipped, notes=notes)
 
 
 def _common_folder(paths: set[str], home: Path) -> Path | None:

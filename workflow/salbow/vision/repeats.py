@@ -8,6 +8,7 @@ different leaves on one background have the same outline.
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import chain
 
 import cv2
 import numpy as np
@@ -22,8 +23,8 @@ VIEWS = [(zoom, down, right) for zoom, shifts in ZOOMS.items() for down in shift
 
 CELL = 128  # pictures to a cell of the index, before they spill
 SPILL = 4  # cells that list each picture
+CROWD = 2048  # most pictures that a cell lists, which bounds the work when all look alike
 PROPOSALS = 3  # for each picture in a round
-MIN_LIKENESS = 0.75  # correlation of two views
 MIN_AGREEMENT = 0.8  # correlation of the aligned textures
 MIN_TEXTURE = 0.01  # share of the picture that has texture to compare
 
@@ -31,31 +32,44 @@ MIN_TEXTURE = 0.01  # share of the picture that has texture to compare
 def near_copies(thumbnails: np.ndarray, *, cores: int = 1) -> np.ndarray:
     """Return, for each of the (N, S, S) grey thumbnails, the first row of its set of near-copies."""
     first = np.arange(len(thumbnails))
-    if len(thumbnails) < 2:
-        return first
-    coarse = np.array([cv2.resize(one, (COARSE, COARSE), interpolation=cv2.INTER_AREA) for one in thumbnails])
-    tried: set[frozenset[int]] = set()
+    agreements: dict[frozenset[int], float] = {}
 
-    def confirm(proposal: tuple[int, int, int]) -> bool:
-        row, other, view = proposal
-        return _agreement(thumbnails[row], thumbnails[other], VIEWS[view]) >= MIN_AGREEMENT
+    def judge(proposals: np.ndarray) -> list[float]:
+        return [_agreement(thumbnails[row], thumbnails[other], VIEWS[view]) for row, other, view in proposals]
 
     with threadpool_limits(1), ThreadPoolExecutor(cores) as pool:
-        index = _Index(_views(coarse, {1.0: (0,)})[:, 0])
-        # A picture's copies hide its other matches, so one that was linked looks again, outside its set.
-        rows = first.copy()
-        while len(rows):
-            blocks = np.array_split(rows, len(rows) // 1024 + 1)
-            proposals = []
-            for block in pool.map(partial(_propose, coarse, index, first), blocks):
-                for proposal in block:
-                    if (pair := frozenset(proposal[:2])) not in tried:
-                        tried.add(pair)
-                        proposals.append(proposal)
-            links = [p[:2] for p, same in zip(proposals, pool.map(confirm, proposals), strict=True) if same]
-            first = join(first, links)
-            rows = np.unique(np.array(links, int))
+        among = first.copy()
+        for describe, slope, least in [(_shrunk, 1, 0.8), (_relief, -0.5, 0.68)]:
+            if len(among) < 2:
+                break
+            index = _Index(np.array([describe(thumbnails[row]) for row in among]), slope)
+            # A picture's copies hide its other matches, so one that was linked looks again, outside its set.
+            todo = np.arange(len(among))
+            while len(todo):
+                blocks = np.array_split(todo, len(todo) // 512 + 1)
+                found = np.concatenate(list(pool.map(partial(index.propose, least, first[among]), blocks)))
+                found[:, :2] = among[found[:, :2]]
+                new = {pair: p for p in found[::-1].tolist() if (pair := frozenset(p[:2])) not in agreements}
+                batches = np.array_split(np.array(list(new.values())), 8 * cores)
+                agreements.update(zip(new, chain.from_iterable(pool.map(judge, batches)), strict=True))
+                links = [list(pair) for pair in new if agreements[pair] >= MIN_AGREEMENT]
+                first = _joined(first, links)
+                todo = np.flatnonzero(np.isin(among, links))
+            # Where different specimens align, look-alikes crowd out the copy: search those again by relief.
+            refuted = (pair for pair, value in agreements.items() if value and value < MIN_AGREEMENT)
+            among = np.unique([list(pair) for pair in refuted])
     return first
+
+
+def _shrunk(picture: np.ndarray, side: int = COARSE) -> np.ndarray:
+    return cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA).astype(np.float32)
+
+
+def _relief(picture: np.ndarray) -> np.ndarray:
+    """The coarse Laplacian of what is left of a picture when its strong edges are flattened."""
+    dx, dy = (cv2.Sobel(picture, cv2.CV_32F, *axis) for axis in [(1, 0), (0, 1)])
+    weight = 1 / (1 + (dx**2 + dy**2) / 32**2)
+    return _shrunk(cv2.Sobel(dx * weight, -1, 1, 0) + cv2.Sobel(dy * weight, -1, 0, 1))
 
 
 def _cosines(zoom: float, shift: float) -> np.ndarray:
@@ -65,42 +79,53 @@ def _cosines(zoom: float, shift: float) -> np.ndarray:
     return np.diff(integrals).astype(np.float32)
 
 
-def _views(coarse: np.ndarray, zooms: dict[float, tuple[float, ...]]) -> np.ndarray:
-    """Unit vectors (N, views, values). Weighting by frequency evens out a photograph's spectrum."""
-    weights = np.hypot(*np.indices((FREQUENCIES, FREQUENCIES), np.float32)).ravel()
-    pixels = coarse.astype(np.float32)
-    parts = []
-    for zoom, shifts in zooms.items():
-        cosines = np.concatenate([_cosines(zoom, shift) for shift in shifts])
-        spectra = (cosines @ pixels @ cosines.T).reshape(len(pixels), *(len(shifts), FREQUENCIES) * 2)
-        parts.append(spectra.swapaxes(2, 3).reshape(len(pixels), -1, FREQUENCIES**2))
-    views = (np.concatenate(parts, axis=1) * weights)[..., 1:]
-    return views / (np.sqrt(np.einsum("nvk,nvk->nv", views, views))[..., None] + 0.01)
-
-
 class _Index:
     """The pictures' central views, in cells around k-means centres, so that a search meets few of them."""
 
-    def __init__(self, views: np.ndarray) -> None:
-        self.views = views
-        self.centres = views[::CELL].copy()
+    def __init__(self, coarse: np.ndarray, slope: float) -> None:
+        """Cosines are weighted by their frequency to the power `slope`, which evens out the spectrum."""
+        self.coarse = coarse
+        self.weights = np.hypot(*np.indices((FREQUENCIES, FREQUENCIES), np.float32)).ravel()[1:] ** slope
+        self.central = central = self._views(coarse, {1.0: (0,)})
+        self.centres = central[::CELL].copy()
         for _ in range(3):
-            sums = self.centres.copy()
-            np.add.at(sums, (views @ self.centres.T).argmax(axis=1), views)
-            self.centres = sums / (np.linalg.norm(sums, axis=1, keepdims=True) + 1e-6)
-        nearest = np.argsort(-(views @ self.centres.T), axis=1)[:, :SPILL]
-        self.members = {cell: at // nearest.shape[1] for cell, at in _by_value(nearest.ravel())}
+            np.add.at(self.centres, (central @ self.centres.T).argmax(axis=1), central)
+            self.centres /= np.linalg.norm(self.centres, axis=1, keepdims=True) + 1e-6
+        nearest = np.argsort(-(central @ self.centres.T), axis=1)[:, :SPILL]
+        self.members = {cell: at[:CROWD] % len(central) for cell, at in _by_value(nearest.T.ravel())}
 
-    def search(self, queries: np.ndarray, own: np.ndarray, sets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return each query's best match outside its `own` set, and their correlation."""
-        match, likeness = np.zeros(len(queries), int), np.zeros(len(queries), np.float32)
+    def _views(self, coarse: np.ndarray, zooms: dict[float, tuple[float, ...]]) -> np.ndarray:
+        """Unit vectors, a row for each view of each picture."""
+        parts = []
+        for zoom, shifts in zooms.items():
+            cosines = np.concatenate([_cosines(zoom, shift) for shift in shifts])
+            spectra = (cosines @ coarse @ cosines.T).reshape(len(coarse), *(len(shifts), FREQUENCIES) * 2)
+            parts.append(spectra.swapaxes(2, 3).reshape(len(coarse), -1, FREQUENCIES**2))
+        views = np.concatenate(parts, axis=1).reshape(-1, FREQUENCIES**2)[:, 1:] * self.weights
+        return views / (np.sqrt(np.einsum("nk,nk->n", views, views))[:, None] + 0.01)
+
+    def propose(self, least: float, sets: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Return each row's few likeliest copies outside its own set, as rows of (row, other row, view).
+
+        The view must correlate with the other picture's centre by at least `least`.
+        """
+        sets = sets.astype(np.int32)
+        queries, own = self._views(self.coarse[rows], ZOOMS), sets[rows].repeat(len(VIEWS))
+        match = np.zeros((len(rows), len(VIEWS)), int)
+        likeness = np.zeros(match.shape, np.float32)
         for cell, at in _by_value((queries @ self.centres.T).argmax(axis=1)):
             if (members := self.members.get(cell)) is not None:
-                scores = queries[at] @ self.views[members].T
+                scores = queries[at] @ self.central[members].T
                 scores[own[at, None] == sets[members]] = 0
                 best = scores.argmax(axis=1)
-                match[at], likeness[at] = members[best], scores[np.arange(len(at)), best]
-        return match, likeness
+                match.flat[at], likeness.flat[at] = members[best], scores[np.arange(len(at)), best]
+        proposals = []
+        for _ in range(PROPOSALS):
+            view = likeness.argmax(axis=1)
+            other = match[np.arange(len(rows)), view]
+            proposals.append(np.c_[rows, other, view][likeness.max(axis=1) >= least])
+            likeness[sets[match] == sets[other, None]] = 0
+        return np.concatenate(proposals)
 
 
 def _by_value(values: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
@@ -109,35 +134,20 @@ def _by_value(values: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
     return zip(distinct.tolist(), np.split(order, starts[1:]), strict=True)
 
 
-def _propose(
-    coarse: np.ndarray, index: _Index, sets: np.ndarray, rows: np.ndarray
-) -> list[tuple[int, int, int]]:
-    """Return each row's few likeliest copies, as (row, other row, view)."""
-    queries = _views(coarse[rows], ZOOMS).reshape(len(rows) * len(VIEWS), -1)
-    sets = sets.astype(np.int32)
-    match, likeness = index.search(queries, sets[rows].repeat(len(VIEWS)), sets)
-    match, likeness = match.reshape(len(rows), -1), likeness.reshape(len(rows), -1)
-    proposals = []
-    for _ in range(PROPOSALS):
-        view = likeness.argmax(axis=1)
-        other = match[np.arange(len(rows)), view]
-        proposals += np.c_[rows, other, view][likeness.max(axis=1) >= MIN_LIKENESS].tolist()
-        likeness[sets[match] == sets[other, None]] = 0
-    return proposals
-
-
 def _agreement(picture: np.ndarray, other: np.ndarray, view: tuple[float, float, float]) -> float:
-    """Align `picture` with `other`, starting from a view of it, and correlate their textures."""
+    """Align `picture` with `other`, starting from a view of it, and correlate their textures.
+
+    Zero means that they do not align, or have no texture to compare.
+    """
     side = len(picture)
     zoom, down, right = view
     offsets = (np.array([right, down]) + (1 - zoom) / 2) * COARSE + (zoom - 1) / 2
-    warp = np.c_[zoom * np.eye(2), offsets].astype(np.float32)
+    warp: np.ndarray = np.c_[zoom * np.eye(2), offsets].astype(np.float32)
     for size, steps, least in ((COARSE, 4, 0.7), (2 * COARSE, 3, 0.6)):
+        pair, stop = (_band(other, size), _band(picture, size)), (cv2.TERM_CRITERIA_COUNT, steps, 0)
         try:
-            likeness, warp = cv2.findTransformECC(
-                _band(other, size), _band(picture, size), _rescaled(warp, 1), cv2.MOTION_AFFINE,
-                (cv2.TERM_CRITERIA_COUNT, steps, 0), None, 1,
-            )  # fmt: skip
+            everywhere = np.empty(0, np.uint8)
+            likeness, warp = cv2.findTransformECC(*pair, warp, cv2.MOTION_AFFINE, stop, everywhere, 1)
         except cv2.error:  # how OpenCV says that they do not align
             return 0
         if likeness < least:
@@ -161,7 +171,7 @@ def _rescaled(warp: np.ndarray, factor: float) -> np.ndarray:
 
 
 def _band(picture: np.ndarray, size: int) -> np.ndarray:
-    small = cv2.resize(picture, (size, size), interpolation=cv2.INTER_AREA).astype(np.float32)
+    small = _shrunk(picture, size)
     return cv2.GaussianBlur(small, (3, 3), 0) - cv2.GaussianBlur(small, (9, 9), 0)
 
 
@@ -175,13 +185,14 @@ def _texture(picture: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return detail / np.sqrt(energy), (4 * (xx * yy - xy**2) / energy**2) ** 2
 
 
-def join(first: np.ndarray, links: list) -> np.ndarray:
+def _joined(first: np.ndarray, links: list[list[int]]) -> np.ndarray:
     """Merge the sets of each linked pair of rows. A set is named by its first row."""
     parent = first.tolist()
 
     def root(row: int) -> int:
         while parent[row] != row:
-            parent[row] = row = parent[parent[row]]
+            parent[row] = parent[parent[row]]
+            row = parent[row]
         return row
 
     for pair in links:
