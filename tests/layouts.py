@@ -51,9 +51,7 @@ def flowers102(folder):
         draw(folder / f"jpg/image_{number:05}.jpg", [(number - 1) // 16], 3)
     savemat(folder / "imagelabels.mat", {"labels": np.repeat([1, 2, 3], 16)})
     parts = np.split(numbers, [6, 10], axis=1)
-    savemat(
-        folder / "setid.mat", {k: p.ravel() for k, p in zip(["trnid", "valid", "tstid"], parts, strict=True)}
-    )
+    savemat(folder / "setid.mat", {k: p.ravel() for k, p in zip(["trnid", "valid", "tstid"], parts, strict=True)})
 
 
 def scene15(folder):

@@ -88,9 +88,7 @@ def test_one_failure_does_not_stop_the_rest(indoor, data):
 def test_half_an_archive_leaves_no_set(indoor, data, cut):
     with tarfile.open(indoor) as tar:
         member = tar.getmembers()[-1]
-    indoor.write_bytes(
-        indoor.read_bytes()[: member.offset if cut == "between members" else member.offset_data + 9]
-    )
+    indoor.write_bytes(indoor.read_bytes()[: member.offset if cut == "between members" else member.offset_data + 9])
     with pytest.raises(SalbowError, match="cannot unpack"):
         download("indoor67", data)
     assert not any(path.is_dir() for path in (data / "indoor67").iterdir())

@@ -45,9 +45,7 @@ def test_layouts(tmp_path, names, expected):
 
 def test_strays_are_named(tmp_path):
     dataset = read_dataset(touch(tmp_path, "cover.png x/cat/a.jpg x/dog/a.jpg x/dog/b.HEIC"))
-    assert [picture.path for picture in dataset.pictures] == [
-        f"{tmp_path}/x/{c}/a.jpg" for c in ("cat", "dog")
-    ]
+    assert [picture.path for picture in dataset.pictures] == [f"{tmp_path}/x/{c}/a.jpg" for c in ("cat", "dog")]
     assert dataset.skipped == [("cover.png", "not in a class folder")]
     assert ".heic (1)" in dataset.notes[0]
 
@@ -72,9 +70,7 @@ def test_links_are_followed_without_looping(tmp_path):
     [(r"^(p\d)_", ["p1", "p1", ""]), (r"p\d", ["p1", "p1", ""]), (r"/(\w+)/", ["may", "", "may"])],
 )
 def test_group_pattern(tmp_path, pattern, groups):
-    dataset = read_dataset(
-        touch(tmp_path, "cat/may/p1_a.jpg cat/p1_b.jpg dog/may/c.jpg"), group_pattern=pattern
-    )
+    dataset = read_dataset(touch(tmp_path, "cat/may/p1_a.jpg cat/p1_b.jpg dog/may/c.jpg"), group_pattern=pattern)
     assert [picture.group for picture in dataset.pictures] == groups
 
 

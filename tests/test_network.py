@@ -34,25 +34,18 @@ def plain_tokens(image, tensors):
     pixels = (image / 255 - (0.485, 0.456, 0.406)) / (0.229, 0.224, 0.225)
     patches = pixels.reshape(rows, 14, columns, 14, 3).transpose(0, 2, 4, 1, 3).reshape(rows * columns, -1)
     positions = tensors["embeddings.position_embeddings"][0]
-    grid = [
-        cv2.resize(p.reshape(37, 37), (columns, rows), interpolation=cv2.INTER_CUBIC) for p in positions[1:].T
-    ]
+    grid = [cv2.resize(p.reshape(37, 37), (columns, rows), interpolation=cv2.INTER_CUBIC) for p in positions[1:].T]
     x = dense(patches, "embeddings.patch_embeddings.projection") + np.reshape(grid, (384, -1)).T
     x = np.vstack([tensors["embeddings.cls_token"][0] + positions[0], x])
     for layer in (f"encoder.layer.{i}" for i in range(12)):
         q, k, v = (
-            dense(norm(x, f"{layer}.norm1"), f"{layer}.attention.attention.{n}")
-            .reshape(-1, 6, 64)
-            .swapaxes(0, 1)
+            dense(norm(x, f"{layer}.norm1"), f"{layer}.attention.attention.{n}").reshape(-1, 6, 64).swapaxes(0, 1)
             for n in ("query", "key", "value")
         )
         y = np.hstack(softmax(q @ k.mT / 8, axis=-1) @ v)
         x += dense(y, f"{layer}.attention.output.dense") * tensors[f"{layer}.layer_scale1.lambda1"]
         y = dense(norm(x, f"{layer}.norm2"), f"{layer}.mlp.fc1")
-        x += (
-            dense(y * (1 + erf(y / 2**0.5)) / 2, f"{layer}.mlp.fc2")
-            * tensors[f"{layer}.layer_scale2.lambda1"]
-        )
+        x += dense(y * (1 + erf(y / 2**0.5)) / 2, f"{layer}.mlp.fc2") * tensors[f"{layer}.layer_scale2.lambda1"]
     return norm(x, "layernorm")
 
 

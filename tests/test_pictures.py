@@ -100,9 +100,7 @@ def test_exif_orientation(tmp_path, name, orientation):
     assert_reads(tmp_path / name, np.asarray(upright))
 
 
-@pytest.mark.parametrize(
-    ("shape", "reduced"), [((600, 400), (300, 200)), ((15, 15), (15, 15)), ((1, 4000), (1, 300))]
-)
+@pytest.mark.parametrize(("shape", "reduced"), [((600, 400), (300, 200)), ((15, 15), (15, 15)), ((1, 4000), (1, 300))])
 def test_size(tmp_path, shape, reduced):
     Image.new("L", shape[::-1], 90).save(tmp_path / "a.jpg")
     np.testing.assert_array_equal(read_image(tmp_path / "a.jpg", 300), np.full((*reduced, 3), 90))

@@ -35,9 +35,7 @@ def cropped(image, rng):
 
 def exposed(image, rng):
     gamma = rng.uniform(0.7, 1.4)
-    return ImageEnhance.Brightness(image.point(lambda v: 255 * (v / 255) ** gamma)).enhance(
-        rng.uniform(0.6, 1.4)
-    )
+    return ImageEnhance.Brightness(image.point(lambda v: 255 * (v / 255) ** gamma)).enhance(rng.uniform(0.6, 1.4))
 
 
 def turned(image, rng):

@@ -23,9 +23,7 @@ def disc():
     ) // 16, inside
 
 
-@pytest.mark.parametrize(
-    ("method", "name", "least"), [("hc", "hc.png", 0.99), ("context", "context.jpg", 0.80)]
-)
+@pytest.mark.parametrize(("method", "name", "least"), [("hc", "hc.png", 0.99), ("context", "context.jpg", 0.80)])
 def test_agrees_with_the_authors_maps(data, method, name, least):
     correlations = []
     for path in sorted((data / "saliency").glob("????.jpg")):

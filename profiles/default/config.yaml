@@ -1,7 +1,6 @@
 # Rules hand their jobs to warm workers, so Snakemake need not start a process for each.
 force-use-threads: true
 scheduler: greedy
-max-jobs-per-timespan: 1000/1s
 # An artifact's path holds a hash of all that it depends on, and it is renamed into place once whole.
 rerun-triggers: mtime
 ignore-incomplete: true

@@ -33,15 +33,9 @@ class Experiment(Settings):
     train_per_class: PositiveInt | None = None
     max_test_per_class: PositiveInt | None = None
     recipes: dict[str, Recipe] = Field(min_length=1)  # the first is the one that the report examines closely
-    published: dict[str, float] = Field(
-        default_factory=dict
-    )  # in percent, for our recipes and for other work
-    published_seconds: dict[str, tuple[float | None, float]] = Field(
-        default_factory=dict
-    )  # training; one test picture
-    published_recalls: dict[str, dict[str, float]] = Field(
-        default_factory=dict
-    )  # by recipe or work, and class
+    published: dict[str, float] = Field(default_factory=dict)  # in percent, for our recipes and for other work
+    published_seconds: dict[str, tuple[float | None, float]] = Field(default_factory=dict)  # training; one test picture
+    published_recalls: dict[str, dict[str, float]] = Field(default_factory=dict)  # by recipe or work, and class
     published_changes: dict[str, list[int]] = Field(default_factory=dict)  # the diffusion paper's Table 3
     claims: tuple[Claim, ...] = ()
     sweeps: tuple[Sweep, ...] = ()
@@ -65,7 +59,5 @@ def load_experiment(name: str | Path, changes: dict[str, Any] | None = None) -> 
     values = settings.read("experiment", name)
     for title, recipe in values.get("recipes", {}).items():
         own = dict(recipe) if isinstance(recipe, dict) else {"extends": recipe}
-        values["recipes"][title] = load_recipe(
-            own.pop("extends", ""), own | (changes or {}), Path(name).parent
-        )
+        values["recipes"][title] = load_recipe(own.pop("extends", ""), own | (changes or {}), Path(name).parent)
     return settings.validate(Experiment, values, f"the experiment '{name}'")

@@ -14,10 +14,12 @@ from typing import Any
 import numba
 import platformdirs
 
+_config: Any = numba.config
+
 
 def _cache_folder() -> str:
     stamp = zlib.crc32(b"".join(Path(__file__).with_name(n).read_bytes() for n in ("jit.py", "simd.py")))
-    home = Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir())
+    home = Path(_config.CACHE_DIR or platformdirs.user_cache_dir())
     writable = os.access(next(p for p in (home, *home.parents) if p.exists()), os.W_OK)
     return str((home if writable else Path(tempfile.mkdtemp())) / "salbow" / f"{stamp:08x}")
 
@@ -27,9 +29,9 @@ _CACHE = _cache_folder()
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile on first use, free of the GIL. Arithmetic may be reordered; infinities keep their meaning."""
-    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE
+    theirs, _config.CACHE_DIR = _config.CACHE_DIR, _CACHE
     try:
         flags = {"reassoc", "contract", "nsz", "arcp", "nnan"}
         return numba.njit(function, cache=True, nogil=True, fastmath=flags, error_model="numpy")
     finally:
-        numba.config.CACHE_DIR = theirs
+        _config.CACHE_DIR = theirs

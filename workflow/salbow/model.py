@@ -92,16 +92,15 @@ class Model:
         try:
             with hdf5.open_file(Path(path)) as file:
                 if (version := int(file.attrs["model_format"])) > FORMAT:
-                    raise SalbowError(
-                        f"{path} has format {version}, and this salbow reads {FORMAT}. Upgrade salbow."
-                    )
+                    raise SalbowError(f"{path} has format {version}, and this salbow reads {FORMAT}. Upgrade salbow.")
                 stored = hdf5.load(file)
         except (OSError, KeyError):
-            raise SalbowError(
-                f"{path} is not a salbow model, or is damaged. Train or copy it again."
-            ) from None
+            raise SalbowError(f"{path} is not a salbow model, or is damaged. Train or copy it again.") from None
+        recipe = Recipe.model_validate_json(stored["recipe"])
+        if lack := recipe.lacks():
+            raise SalbowError(lack)
         return cls(
-            Recipe.model_validate_json(stored["recipe"]),
+            recipe,
             stored["classes"],
             [stored["blocks"][str(i)] for i in range(len(stored["blocks"]))],
             Machine(**stored["machine"]),

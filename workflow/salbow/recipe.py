@@ -55,6 +55,7 @@ class Sampling(Framing):
     step: PositiveInt = 4
     zooms: Several[Annotated[float, Field(gt=0, le=4)]] = (1.0,)
     min_contrast: NonNegativeFloat = 0.0
+    fade: NonNegativeFloat = 0.0
     network: str = "facebook/dinov2-small"
 
 
@@ -82,7 +83,7 @@ class Encoding(Sampling):
 
 
 class Branch(Encoding, Diffusion, Vocabulary, Projection):
-    scales: dict[Scale, NonNegativeFloat] = Field(default_factory=lambda: {"T0": 1.0})
+    scales: dict[Scale, NonNegativeFloat] = Field({"T0": 1.0})
 
     @property
     def scale(self) -> Scale:
@@ -135,11 +136,22 @@ class Recipe(Branch, Fitting):
             raise ValueError(conflict)
         return [b.part(Branch, scales={s: w}) for b in branches for s, w in sorted(b.scales.items()) if w]
 
+    def anchored(self) -> Self:
+        """With folders of weights as absolute paths, so that jobs and the model find them from anywhere."""
+
+        def anchor(keys: dict[str, Any]) -> dict[str, Any]:
+            folder = Path(keys.get("network", "")).expanduser()
+            return keys | {"network": str(folder.resolve())} if "network" in keys and folder.is_dir() else keys
+
+        return self.model_copy(update=anchor(dict(self)) | {"branches": tuple(map(anchor, self.branches))})
+
     def lacks(self) -> str:
         """What must be installed before this recipe can run, if anything."""
         needed = ("onnx", "onnxruntime", "huggingface_hub", "safetensors")
         if any("tokens" in block.descriptors for block in self.blocks) and not all(map(find_spec, needed)):
-            return "Patch tokens need the optional extra 'salbow[pretrained]'. In a checkout: pip install '.[pretrained]'"
+            return (
+                "Patch tokens need the optional extra 'salbow[pretrained]'. In a checkout: pip install '.[pretrained]'"
+            )
         return ""
 
     @model_validator(mode="after")
@@ -154,9 +166,7 @@ def load_recipe(name: str | Path, changes: Mapping[str, Any] | None = None, besi
     values, changes = settings.read("recipe", name, beside), dict(changes or {})
     where = f"the recipe '{name}'"
     recipe = settings.validate(Recipe, values | changes, where)
-    if "branches" in changes:
-        return recipe
-    branches = [
-        {key: value for key, value in branch.items() if key not in changes} for branch in recipe.branches
-    ]
-    return settings.validate(Recipe, values | changes | {"branches": branches}, where)
+    branches = [{key: value for key, value in branch.items() if key not in changes} for branch in recipe.branches]
+    if "branches" not in changes:
+        recipe = settings.validate(Recipe, values | changes | {"branches": branches}, where)
+    return recipe.anchored()

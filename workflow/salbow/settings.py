@@ -10,9 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from salbow.errors import SalbowError
 
 _PACKAGE = Path(__file__).parent
-HOME = (
-    _PACKAGE / "bundle" if (_PACKAGE / "bundle").is_dir() else _PACKAGE.parents[1]
-)  # holds config/ and profiles/
+HOME = _PACKAGE / "bundle" if (_PACKAGE / "bundle").is_dir() else _PACKAGE.parents[1]  # holds config/ and profiles/
 
 Kind = TypeVar("Kind", bound=BaseModel)
 
@@ -35,9 +33,7 @@ def read(kind: str, name: str | Path, beside: Path = Path(), seen: tuple[Path, .
     places = (HOME / "config" / f"{kind}s" / f"{name}.yaml", beside / name)
     path = next((place.resolve() for place in places if place.is_file()), None)
     if path is None:
-        raise SalbowError(
-            f"There is no {kind} '{name}'. Give a YAML file, or one of: {', '.join(shipped(kind))}."
-        )
+        raise SalbowError(f"There is no {kind} '{name}'. Give a YAML file, or one of: {', '.join(shipped(kind))}.")
     if path in seen:
         raise SalbowError(f"{path} extends itself.")
     values = parse(path.read_bytes(), str(path))
@@ -61,12 +57,17 @@ def validate(kind: type[Kind], values: dict[str, Any], where: str) -> Kind:
         problem = error.errors()[0]
         key = ".".join(str(part) for part in problem["loc"] if part != "[key]")
         if problem["type"] == "extra_forbidden" and len(problem["loc"]) == 1:
-            guess = "".join(
-                f" Did you mean '{k}'?" for k in difflib.get_close_matches(key, kind.model_fields, 1)
-            )
+            guess = "".join(f" Did you mean '{k}'?" for k in difflib.get_close_matches(key, kind.model_fields, 1))
             text = f"there is no key '{key}'.{guess} The keys are: {', '.join(sorted(kind.model_fields))}"
         elif problem["type"] == "value_error":
             text = str(problem["ctx"]["error"])
         else:
             text = f"'{key}' cannot be {problem['input']!r}. {problem['msg']}"
         raise SalbowError(f"In {where}: {text.rstrip('.')}.") from None
+
+
+def assignments(texts: list[str]) -> dict[str, Any]:
+    """From the KEY=VALUE of `--set`. A value is YAML."""
+    if wrong := [text for text in texts if "=" not in text]:
+        raise SalbowError(f"--set takes KEY=VALUE, such as words=500, and not '{wrong[0]}'.")
+    return {key.strip(): parse(value, f"--set {key}") for key, value in (text.split("=", 1) for text in texts)}

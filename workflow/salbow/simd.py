@@ -66,7 +66,9 @@ def load(_: Any, array: Any, offset: Any) -> Any:
     vector = _FLOATS if array.dtype == types.float32 else _INTS
 
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        return builder.load(_address(context, builder, array, *args, context.get_value_type(vector)), align=1)
+        return builder.load(
+            _address(context, builder, array, args[0], args[1], context.get_value_type(vector)), align=1
+        )
 
     return vector(array, types.intp), emit
 
@@ -77,9 +79,7 @@ def load_halves(_: Any, array: Any, low: Any, high: Any) -> Any:
 
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         half = ir.VectorType(ir.FloatType(), LANES // 2)
-        a, b = (
-            builder.load(_address(context, builder, array, args[0], at, half), align=1) for at in args[1:]
-        )
+        a, b = (builder.load(_address(context, builder, array, args[0], at, half), align=1) for at in args[1:])
         return _shuffle(builder, a, b, range(LANES))
 
     return _FLOATS(array, types.intp, types.intp), emit
@@ -90,7 +90,7 @@ def splat4(_: Any, array: Any, offset: Any) -> Any:
     """The four bytes at `offset`, in every lane."""
 
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        return _splat(builder, builder.load(_address(context, builder, array, *args, _I32), align=1))
+        return _splat(builder, builder.load(_address(context, builder, array, args[0], args[1], _I32), align=1))
 
     return _INTS(array, types.intp), emit
 
@@ -104,7 +104,7 @@ def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
         if array.dtype == types.uint8:
             whole = builder.fptosi(value, ir.VectorType(_I32, LANES))
             value = builder.trunc(whole, ir.VectorType(ir.IntType(8), LANES))
-        builder.store(value, _address(context, builder, array, *args[:2], value.type), align=1)
+        builder.store(value, _address(context, builder, array, args[0], args[1], value.type), align=1)
 
     return types.void(array, types.intp, vector), emit
 
@@ -167,9 +167,7 @@ def find(_: Any, vector: Any, value: Any) -> Any:
     """The first lane of an integer vector that equals `value`, or 16."""
 
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        equal = builder.bitcast(
-            builder.icmp_signed("==", args[0], _splat(builder, args[1])), ir.IntType(LANES)
-        )
+        equal = builder.bitcast(builder.icmp_signed("==", args[0], _splat(builder, args[1])), ir.IntType(LANES))
         return builder.zext(builder.cttz(equal, ir.IntType(1)(0)), ir.IntType(64))
 
     return types.int64(_INTS, types.int32), emit
@@ -207,9 +205,7 @@ def dot4(_: Any, sums: Any, unsigned: Any, signed: Any) -> Any:
 @intrinsic
 def sqrt(_: Any, vector: Any) -> Any:
     """The square root of each lane."""
-    return _FLOATS(_FLOATS), lambda _, builder, sig, args: _call(
-        builder, "llvm.sqrt.v16f32", args[0].type, *args
-    )
+    return _FLOATS(_FLOATS), lambda _, builder, sig, args: _call(builder, "llvm.sqrt.v16f32", args[0].type, *args)
 
 
 @intrinsic

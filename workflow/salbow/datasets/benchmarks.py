@@ -186,8 +186,7 @@ def read_benchmark(
     notes = list(benchmark.notes)
     if len(rows) < (size := benchmark.size or len(listed)):
         notes.append(
-            f"This copy has {len(rows)} of the {size} pictures, "
-            "so the scores are not comparable with published ones."
+            f"This copy has {len(rows)} of the {size} pictures, so the scores are not comparable with published ones."
         )
     if 0 < official < splits:
         notes.append(
@@ -195,8 +194,7 @@ def read_benchmark(
             "and their test images overlap those that the recipes were tuned on."
         )
     pictures = [
-        Picture(f"{folder}/{row.name}", row.name, row.labels, role)
-        for row, role in zip(rows, roles, strict=True)
+        Picture(f"{folder}/{row.name}", row.name, row.labels, role) for row, role in zip(rows, roles, strict=True)
     ]
     return Dataset(pictures, multilabel=benchmark.multilabel, notes=notes)
 

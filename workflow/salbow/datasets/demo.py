@@ -44,12 +44,16 @@ def _paint(pictures: list[Picture]) -> None:
     photos = {n: read_image(getattr(skimage.data, n)()) for n in {*_BACKGROUNDS, *(o[0] for o in _OBJECTS.values())}}
     for picture in pictures:
         (name, x, y, radius), (top, left) = _OBJECTS[picture.labels[0]], random.integers(0, 512 - _SIDE, 2)
-        clutter = photos[random.choice(_BACKGROUNDS)][top : top + _SIDE, left : left + _SIDE] * 0.5 + random.uniform(20, 60, 3)
+        clutter = photos[random.choice(_BACKGROUNDS)][top : top + _SIDE, left : left + _SIDE] * 0.5 + random.uniform(
+            20, 60, 3
+        )
         size, centre = random.uniform(32, 52), random.uniform(56, _SIDE - 56, 2)
         move = cv2.getRotationMatrix2D((x, y), random.uniform(-25, 25), size / radius)
-        move[:, 2] += centre - (x, y)
+        move[:, 2] = move[:, 2] + centre - (x, y)
         subject = cv2.warpAffine(cv2.blur(photos[name], (3, 3)), move, (_SIDE, _SIDE)) * random.uniform(0.8, 1.2, 3)
         distance = np.hypot(*(np.indices((_SIDE, _SIDE)) - centre[::-1, None, None]))
         inside = ((size - distance) / 3).clip(0, 1)[..., None]
         with atomic(Path(picture.path)) as partial:
-            Image.fromarray((inside * subject + (1 - inside) * clutter).clip(0, 255).astype(np.uint8)).save(partial, "PNG")
+            Image.fromarray((inside * subject + (1 - inside) * clutter).clip(0, 255).astype(np.uint8)).save(
+                partial, "PNG"
+            )

@@ -44,16 +44,12 @@ def _install(source: Source, folder: Path, progress: bool) -> None:
     path = folder / source.file
     remedy = f"Put a good copy at {path} by hand, and run the download again."
     if source.url is None:
-        raise SalbowError(
-            f"{source.file} comes with the set's development kit, at no known address. {remedy}"
-        )
+        raise SalbowError(f"{source.file} comes with the set's development kit, at no known address. {remedy}")
     try:
         if not path.exists():
             folder.mkdir(parents=True, exist_ok=True)
             downloader = pooch.HTTPDownloader(progressbar=progress, timeout=60, chunk_size=2**16)
-            pooch.retrieve(
-                source.url, source.md5 and f"md5:{source.md5}", source.file, folder, None, downloader
-            )
+            pooch.retrieve(source.url, source.md5 and f"md5:{source.md5}", source.file, folder, None, downloader)
         elif source.md5 and pooch.file_hash(str(path), "md5") != source.md5:
             raise SalbowError(f"{source.file} does not have the MD5 sum {source.md5}. {remedy}")
     except SalbowError:

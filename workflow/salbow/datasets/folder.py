@@ -73,10 +73,7 @@ def read_folder(folder: Path, *, excluded: Callable[[str], bool], ignore: Path |
                 "or give a table of paths and labels instead, with --images for this folder."
             )
     return Dataset(
-        [
-            Picture(f"{folder}/{name}", name, (label,), roles)
-            for name, (label, roles) in sorted(places.items())
-        ],
+        [Picture(f"{folder}/{name}", name, (label,), roles) for name, (label, roles) in sorted(places.items())],
         skipped=[(name, "not in a class folder") for name in tree if name not in places],
         notes=[f"Files that are not pictures were left out: {kinds}."] if kinds else [],
     )

@@ -32,10 +32,7 @@ def _workbook(path: Path) -> list[Rows]:
         book = openpyxl.load_workbook(path, data_only=True)
     except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError) as error:
         raise SalbowError(f"{path} is not an Excel workbook. Save it again as .xlsx or CSV.") from error
-    return [
-        [["" if cell is None else str(cell) for cell in row] for row in sheet.values]
-        for sheet in book.worksheets
-    ]
+    return [[["" if cell is None else str(cell) for cell in row] for row in sheet.values] for sheet in book.worksheets]
 
 
 def _delimited(path: Path) -> tuple[list[Rows], list[str]]:

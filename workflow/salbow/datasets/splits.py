@@ -17,28 +17,22 @@ FEW_IN_CLASS = 5
 def with_split(dataset: Dataset, seed: int = 0, test_share: float = 0.25) -> Dataset:
     """Return the surveyed data set with its groups merged, a role for every picture, and notes on both."""
     if not dataset.pictures:
-        example = (
-            " The first that was skipped is {}: {}.".format(*dataset.skipped[0]) if dataset.skipped else ""
-        )
+        example = " The first that was skipped is {}: {}.".format(*dataset.skipped[0]) if dataset.skipped else ""
         raise SalbowError(f"There is no picture to learn from.{example}")
     if len(dataset.classes) < 2:
         raise SalbowError(f"There is only one class, {dataset.classes[0]}. A classifier needs at least two.")
-    pictures = _merge_groups(dataset)
+    pictures = merge_groups(dataset)
     drawn = not pictures[0].roles
     if drawn:
         tested = _draw(pictures, seed, test_share)
-        pictures = [
-            p._replace(roles=("test" if t else "train",)) for p, t in zip(pictures, tested, strict=True)
-        ]
+        pictures = [p._replace(roles=("test" if t else "train",)) for p, t in zip(pictures, tested, strict=True)]
 
     train, test = (
         Counter(label for picture in pictures if picture.roles[0] == role for label in picture.labels)
         for role in ("train", "test")
     )
     if len(train) < 2:
-        raise SalbowError(
-            f"The split has training pictures of {_some(train) or 'no class'}, and needs two classes."
-        )
+        raise SalbowError(f"The split has training pictures of {_some(train) or 'no class'}, and needs two classes.")
     if not test:
         raise SalbowError(
             "Nothing is left to test on. A class needs two pictures that are not copies or of one group."
@@ -56,7 +50,7 @@ def with_split(dataset: Dataset, seed: int = 0, test_share: float = 0.25) -> Dat
     return replace(dataset, pictures=pictures, drawn=drawn or dataset.drawn, notes=dataset.notes + notes)
 
 
-def _merge_groups(dataset: Dataset) -> list[Picture]:
+def merge_groups(dataset: Dataset) -> list[Picture]:
     """Give each set of linked pictures one group: the least of the user's names, or else of their digests."""
     pictures = dataset.pictures
     named = defaultdict(list)
@@ -87,9 +81,7 @@ def _draw(pictures: list[Picture], seed: int, test_share: float) -> list[bool]:
     least: dict[str, str] = {}
     for picture in sorted(pictures, key=lambda picture: picture.digest):
         least.setdefault(picture.group, picture.digest)
-    _, groups = np.unique(
-        [least[p.group] if p.group else p.digest or p.name for p in pictures], return_inverse=True
-    )
+    _, groups = np.unique([least[p.group] if p.group else p.digest or p.name for p in pictures], return_inverse=True)
     _, labels = np.unique([picture.labels[0] for picture in pictures], return_inverse=True)
     tested = deal(labels, groups, [1 - test_share, test_share], seed) == 1
     # A group of several classes can take the last picture of one with it.

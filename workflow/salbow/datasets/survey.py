@@ -93,9 +93,7 @@ def _map(function: Callable[[str], Any], items: Iterable[str], cores: int) -> li
     todo = list(items)
     step = min(64, len(todo) // (8 * cores) + 1)
     with ThreadPoolExecutor(cores) as pool:
-        batches = pool.map(
-            lambda at: [function(item) for item in todo[at : at + step]], range(0, len(todo), step)
-        )
+        batches = pool.map(lambda at: [function(item) for item in todo[at : at + step]], range(0, len(todo), step))
         return [result for batch in batches for result in batch]
 
 

@@ -108,9 +108,7 @@ def read_table(
                 f"{table}: the split of {name} is '{cells['split']}'. Write train, val or test, "
                 "or rename the column to have a split drawn."
             )
-        picture = Picture(
-            "".join(paths), name, (cells["label"],), (role,) if role else (), cells.get("group", "")
-        )
+        picture = Picture("".join(paths), name, (cells["label"],), (role,) if role else (), cells.get("group", ""))
         problems = {
             "the row names no picture": not name,
             "no such picture": not paths,
@@ -159,9 +157,7 @@ def _columns(header: list[str], rows: Rows, paths: list[int], options: Options) 
     columns = {purpose: _named(header, purpose, name) for purpose, name in options.items() if name}
 
     def free() -> list[int]:
-        return [
-            at for at in range(len(header)) if at not in columns.values() and any(row[at] for row in rows)
-        ]
+        return [at for at in range(len(header)) if at not in columns.values() and any(row[at] for row in rows)]
 
     def narrowed(purpose: str, among: list[int]) -> list[int]:
         exact = [at for at in among if words[at] == purpose]
@@ -176,9 +172,7 @@ def _columns(header: list[str], rows: Rows, paths: list[int], options: Options) 
     with_suffix = [at for at in paths if any(is_picture(row[at]) for row in rows)]
     choose("path", [at for at in with_suffix or paths if at not in columns.values()])
     if columns["path"] not in paths:
-        raise SalbowError(
-            f"--path-column {options['path']} names few pictures or none. Check it, and --images."
-        )
+        raise SalbowError(f"--path-column {options['path']} names few pictures or none. Check it, and --images.")
     for at in free():
         values = {row[at].lower() for row in rows} - {""}
         if words[at] == "split" or (words[at] != "label" and len(values) > 1 and values <= SPELLINGS.keys()):
@@ -194,9 +188,7 @@ def _columns(header: list[str], rows: Rows, paths: list[int], options: Options) 
 
 def _named(header: list[str], purpose: str, name: str) -> int:
     matches = [at for at, heading in enumerate(header) if heading == name]
-    matches = matches or [
-        at for at, heading in enumerate(header) if heading and _word(heading) == _word(name)
-    ]
+    matches = matches or [at for at, heading in enumerate(header) if heading and _word(heading) == _word(name)]
     if len(matches) == 1:
         return matches[0]
     if name.isdecimal() and 1 <= int(name) <= len(header):

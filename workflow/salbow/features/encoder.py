@@ -20,9 +20,7 @@ if TYPE_CHECKING:
 
 Codes = dict[str, np.ndarray]  # by channel: "sampler descriptor region"
 Rows = slice | np.ndarray
-Choose = Callable[
-    [np.ndarray, int], Rows
-]  # given the centres, best first, and how many there were to select from
+Choose = Callable[[np.ndarray, int], Rows]  # given the centres, best first, and how many there were to select from
 Pool = Callable[[Rows, pooling.Cells], list[np.ndarray]]
 
 
@@ -53,14 +51,14 @@ class Encoder:
             if settings.selection != "all":
                 lead, fitted = patches[settings.descriptors[0]], self.fitted["selection"]
                 rows = selection.top(
-                    lead, patches["tiles"], settings.selection,
+                    lead,
+                    patches["tiles"],
+                    settings.selection,
                     fitted.get("components"),
                     float(fitted["share"]),
                 )
                 patches = take(patches, rows)
-            pools = {
-                name: self._assign(name, patches[name], patches["centres"]) for name in settings.descriptors
-            }
+            pools = {name: self._assign(name, patches[name], patches["centres"]) for name in settings.descriptors}
             prepared.append((sampler, patches["centres"], count, pools))
 
         def encode(choose: Choose) -> Codes:

@@ -13,9 +13,7 @@ from salbow.vision.samplers import Level
 if TYPE_CHECKING:
     from salbow.recipe import Encoding, Sampling
 
-Patches = dict[
-    str, np.ndarray
-]  # "centres" (n, 2) as shares of the width and height, and each descriptor (n, d)
+Patches = dict[str, np.ndarray]  # "centres" (n, 2) as shares of the width and height, and each descriptor (n, d)
 
 
 def extract(picture: np.ndarray, sampler: str, settings: Encoding) -> Patches:
@@ -65,9 +63,7 @@ def _levels(picture: np.ndarray, sampler: str, settings: Sampling) -> list[Level
     if sampler == "harris-laplace":
         levels = samplers.harris_laplace(picture)
     else:
-        copies = [
-            (samplers.zoomed(picture, zoom), settings.bin_size, settings.step) for zoom in settings.zooms
-        ]
+        copies = [(samplers.zoomed(picture, zoom), settings.bin_size, settings.step) for zoom in settings.zooms]
         if sampler == "dense":
             levels = [samplers.grid(*copy) for copy in copies]
         else:
@@ -76,7 +72,7 @@ def _levels(picture: np.ndarray, sampler: str, settings: Sampling) -> list[Level
 
 
 def _described(level: Level, settings: Sampling) -> Patches:
-    return {"centres": level.centres, **describe(level, settings.descriptors)}
+    return {"centres": level.centres, **describe(level, settings.descriptors, settings.fade)}
 
 
 def _merge(parts: list[Patches]) -> Patches:

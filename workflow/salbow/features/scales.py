@@ -12,9 +12,7 @@ if TYPE_CHECKING:
     from salbow.recipe import Diffusion
 
 
-def diffused(
-    picture: np.ndarray, saliency: np.ndarray, lam: float, settings: Diffusion
-) -> dict[str, np.ndarray]:
+def diffused(picture: np.ndarray, saliency: np.ndarray, lam: float, settings: Diffusion) -> dict[str, np.ndarray]:
     """The pictures "Tm" and "TM", and their two "steps". Plain Perona-Malik takes the same lambda."""
     pictures, steps = converge(
         picture,

@@ -23,7 +23,7 @@ class Codebook:
     def fit(self, x: np.ndarray) -> Self:
         x = np.asarray(x)
         whole = is_bytes(x)
-        x = np.require(x, np.uint8 if whole else np.float32, "CW")
+        x = np.require(x, np.uint8 if whole else np.float32, ["C", "W"])
         distinct: dict[bytes, int] = {}
         for row in np.random.default_rng(self.seed).permutation(len(x)):
             distinct.setdefault(x[row].tobytes(), row)
@@ -37,9 +37,7 @@ class Codebook:
             _add(x, found[:, 0], sums)
             means = sums / np.maximum(counts, 1)[:, None]
             words = (np.rint(means) if whole else means).astype(x.dtype)
-            if empty := np.count_nonzero(
-                counts == 0
-            ):  # a word that lost its rows moves to a badly served one
+            if empty := np.count_nonzero(counts == 0):  # a word that lost its rows moves to a badly served one
                 words[counts == 0] = x[np.argsort(squares[:, 0], kind="stable")[-empty:]]
             self.inertia_ = float(squares.sum(dtype=float))
         self.words_ = words

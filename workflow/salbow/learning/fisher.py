@@ -60,9 +60,7 @@ class Mixture(NamedTuple):
         sums = np.zeros((where.bounds[-1], 2, *self.means.shape), _F)
         order = np.flatnonzero(shares)
         order = order[np.argsort(found.ravel()[order].astype(np.uint16), kind="stable")]
-        _accumulate(
-            x, order, found, shares, self.means, 1 / self.deviations, where.number, where.weight, sums
-        )
+        _accumulate(x, order, found, shares, self.means, 1 / self.deviations, where.number, where.weight, sums)
         return sums
 
     def encode(self, x: np.ndarray, found: np.ndarray, shares: np.ndarray, where: Cells) -> list[np.ndarray]:

@@ -16,13 +16,13 @@ _EMPTY = _F(1e15)  # stands for 1 / 0, and its square is still finite
 
 def chi2_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """Half the sum of (a - b)^2 / (a + b), for each row of `a` (n, d) and of `b` (m, d): float32 (n, m)."""
-    a, b = np.require(a, _F, "CW"), np.require(b, _F, "CW")
+    a, b = np.require(a, _F, ["C", "W"]), np.require(b, _F, ["C", "W"])
     if a.ndim != 2 or b.ndim != 2 or a.shape[1] != b.shape[1] or min(a.min(initial=0), b.min(initial=0)) < 0:
         raise ValueError("chi-square takes two arrays of equally long histograms, with no negative count")
     shared = np.zeros((-(-len(b) // _PANEL), len(a), _PANEL), _F)
     _harmonic(a, b, shared)
     halves = (a.sum(axis=1, dtype=float)[:, None] + b.sum(axis=1, dtype=float)) / 2
-    return np.maximum(halves - 2 * np.hstack(shared)[:, : len(b)], 0).astype(_F)
+    return np.maximum(halves - 2 * np.hstack(list(shared))[:, : len(b)], 0).astype(_F)
 
 
 def compare(a: np.ndarray, b: np.ndarray, kind: str) -> np.ndarray:
@@ -62,14 +62,14 @@ def unit(codes: np.ndarray, dtype: type = _F) -> np.ndarray:
 
 
 def _lengths(codes: np.ndarray) -> np.ndarray:
-    return np.sqrt(np.maximum(_squares(np.require(codes, requirements="CW")), 1))
+    return np.sqrt(np.maximum(_squares(np.require(codes, requirements=["C", "W"])), 1))
 
 
 @kernel
 def _squares(codes: np.ndarray) -> np.ndarray:
     sums = np.empty(len(codes), np.int64)
     for i in range(len(codes)):
-        total = 0
+        total = np.int64(0)
         for value in codes[i]:
             total += np.int64(value) * np.int64(value)
         sums[i] = total

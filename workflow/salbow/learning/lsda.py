@@ -23,21 +23,15 @@ class LSDA:
         x, y = np.asarray(x), np.asarray(y)
         n, d = x.shape
         near = Index(x).nearest(x, self.n_neighbors + 1)[0]
-        graph = sparse.coo_array(
-            (np.ones(near.size), (np.arange(n).repeat(near.shape[1]), near.ravel())), (n, n)
-        )
+        graph = sparse.coo_array((np.ones(near.size), (np.arange(n).repeat(near.shape[1]), near.ravel())), (n, n))
         i, j = (graph + graph.T + sparse.eye_array(n)).nonzero()
-        within, between = (
-            sparse.csr_array((edge * 1.0, (i, j)), (n, n)) for edge in (y[i] == y[j], y[i] != y[j])
-        )
+        within, between = (sparse.csr_array((edge * 1.0, (i, j)), (n, n)) for edge in (y[i] == y[j], y[i] != y[j]))
         self.mean_ = x.mean(axis=0, dtype=float)
         x = x - self.mean_
         laplacian = sparse.diags_array(between.sum(axis=1)) - between
         left = x.T @ ((self.alpha * laplacian + (1 - self.alpha) * within) @ x)
         right = x.T @ (within.sum(axis=1)[:, None] * x)
-        right += np.eye(d) * (
-            1e-9 * np.trace(right) / d + 1e-12
-        )  # a value that never varies makes it singular
+        right += np.eye(d) * (1e-9 * np.trace(right) / d + 1e-12)  # a value that never varies makes it singular
         values, vectors = linalg.eigh(left, right, subset_by_index=(max(d - self.n_components, 0), d - 1))
         self.eigenvalues_ = values[::-1]
         self.components_ = (vectors / np.linalg.norm(vectors, axis=0)).T[::-1]

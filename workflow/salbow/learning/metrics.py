@@ -29,7 +29,7 @@ def mean_score(truth: np.ndarray, scores: np.ndarray, multilabel: bool = False) 
 def balance(truth: np.ndarray) -> np.ndarray:
     """A weight for each picture that gives every class the same total. The mean weight is 1."""
     weights = (truth / np.maximum(truth.sum(axis=0), 1)).max(axis=1)
-    weights[weights == 0] = 1 / max(np.count_nonzero(weights == 0), 1)
+    weights[weights == 0] = 1 / max(int((weights == 0).sum()), 1)
     return weights / weights.mean()
 
 

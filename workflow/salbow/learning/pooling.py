@@ -47,9 +47,7 @@ def cells(regions: Sequence[str], centres: np.ndarray, saliency: np.ndarray | No
     return Cells(number, weight, bounds)
 
 
-def histograms(
-    words: np.ndarray, shares: np.ndarray, n_words: int, where: Cells, maximum: bool
-) -> list[np.ndarray]:
+def histograms(words: np.ndarray, shares: np.ndarray, n_words: int, where: Cells, maximum: bool) -> list[np.ndarray]:
     """One uint16 histogram a region, with its cells end to end and its peak at 65535.
 
     The last bin is the word "no patch". Without it an empty histogram would be at distance 1/2 from every

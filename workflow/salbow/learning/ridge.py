@@ -63,9 +63,7 @@ def learn_weights(kernels: np.ndarray, truth: np.ndarray, iterations: int = 8) -
         inverse = _invert(matrix)
         coefficients = (inverse @ targets).astype(np.float32)
         fit, complexity = coefficients @ coefficients.T / truth.shape[1], inverse.astype(np.float32)
-        weights *= np.sqrt(
-            np.clip((flat @ fit.ravel()) / np.maximum(flat @ complexity.ravel(), 1e-9), 1e-2, 1e2)
-        )
+        weights *= np.sqrt(np.clip((flat @ fit.ravel()) / np.maximum(flat @ complexity.ravel(), 1e-9), 1e-2, 1e2))
         noise *= np.sqrt(fit.trace() / complexity.trace())
     return weights / weights.sum()
 

@@ -36,9 +36,7 @@ class Index:
         """
         k = min(k, len(self.words))
         if x.shape[1] != self.words.shape[1]:
-            raise ValueError(
-                f"the words have {self.words.shape[1]} values each, but the rows have {x.shape[1]}"
-            )
+            raise ValueError(f"the words have {self.words.shape[1]} values each, but the rows have {x.shape[1]}")
         found, squares = np.empty((len(x), k), np.int32), np.empty((len(x), k), np.float32)
         if self._panels is not None and is_bytes(x):
             _nearest(_widen(x), self._panels, self._bias, found, squares)
@@ -52,16 +50,17 @@ class Index:
 
 def products(unsigned: np.ndarray, signed: np.ndarray) -> np.ndarray:
     """`unsigned @ signed.T`, exactly, for uint8 in 0..127 (n, d) and int8 (m, d)."""
-    parts = []
+    part = np.empty((len(unsigned), len(signed)), np.int32)
+    out = part if unsigned.shape[1] <= _DEPTH else np.zeros(part.shape, np.int64)
     for start in range(0, unsigned.shape[1], _DEPTH):
-        part = np.empty((len(unsigned), len(signed)), np.int32)
         _products(_widen(unsigned[:, start : start + _DEPTH]), _pack(signed[:, start : start + _DEPTH]), part)
-        parts = [parts[0] + part.astype(np.int64)] if parts else [part]
-    return parts[0]
+        if out is not part:
+            out += part
+    return out
 
 
 def _widen(x: np.ndarray) -> np.ndarray:
-    return np.pad(x, ((0, 0), (0, -x.shape[1] % 4))) if x.shape[1] % 4 else np.require(x, requirements="CW")
+    return np.pad(x, ((0, 0), (0, -x.shape[1] % 4))) if x.shape[1] % 4 else np.require(x, requirements=["C", "W"])
 
 
 def _pack(words: np.ndarray) -> np.ndarray:
@@ -152,9 +151,7 @@ def _buffers(n_panels: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 @kernel
-def _nearest(
-    x: np.ndarray, panels: np.ndarray, bias: np.ndarray, found: np.ndarray, squares: np.ndarray
-) -> None:
+def _nearest(x: np.ndarray, panels: np.ndarray, bias: np.ndarray, found: np.ndarray, squares: np.ndarray) -> None:
     scores, tops = _buffers(len(panels))
     for first in range(0, len(x), _ROWS):
         _score(x, first, panels, bias, scores, tops)

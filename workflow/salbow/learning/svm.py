@@ -20,7 +20,7 @@ def one_vs_rest(kernel: np.ndarray, truth: np.ndarray, c: float) -> tuple[np.nda
 def one_vs_one(kernel: np.ndarray, truth: np.ndarray, c: float) -> tuple[np.ndarray, np.ndarray]:
     """One output for each pair of classes i < j, positive for i. A class with no picture loses every pair."""
     first, second = np.triu_indices(truth.shape[1], 1)
-    present, labels = truth.any(axis=0), truth.argmax(axis=1)
+    present, labels = truth.sum(axis=0) > 0, truth.argmax(axis=1)
     coefficients, bias = np.zeros((len(truth), len(first)), np.float32), np.where(present[first], 1.0, -1.0)
     if present.sum() > 1:
         support, dual, intercept = _libsvm(kernel, labels, truth, c)
@@ -28,9 +28,7 @@ def one_vs_one(kernel: np.ndarray, truth: np.ndarray, c: float) -> tuple[np.ndar
         bias[present[first] & present[second]] = sign * intercept
         pair = np.zeros((len(present), len(present)), int)
         pair[first, second] = pair[second, first] = np.arange(len(first))
-        rivals = np.arange(len(dual))[
-            :, None
-        ]  # libsvm's rows count the other classes, skipping a vector's own
+        rivals = np.arange(len(dual))[:, None]  # libsvm's rows count the other classes, skipping a vector's own
         rivals = np.flatnonzero(present)[rivals + (rivals >= present.cumsum()[labels[support]] - 1)]
         coefficients[support, pair[labels[support], rivals]] = sign * dual
     return coefficients, bias

@@ -57,16 +57,12 @@ def tune(
     return max(trials)[-1]
 
 
-def _rounds(
-    truth: np.ndarray, groups: np.ndarray, n: int, n_folds: int
-) -> list[tuple[np.ndarray, np.ndarray]]:
+def _rounds(truth: np.ndarray, groups: np.ndarray, n: int, n_folds: int) -> list[tuple[np.ndarray, np.ndarray]]:
     if len(truth) > n:
         return [(np.arange(n), np.arange(n, len(truth)))]
     fold = folds(truth.argmax(axis=1), groups, n_folds)
     return [
-        (np.flatnonzero(fold != k), np.flatnonzero(fold == k))
-        for k in np.unique(fold)
-        if (fold < k).sum() < _ENOUGH
+        (np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in np.unique(fold) if (fold < k).sum() < _ENOUGH
     ]
 
 

@@ -24,9 +24,7 @@ def opened(path: Path) -> Iterator[h5py.File]:
         if error.errno:
             raise
         path.unlink(missing_ok=True)
-        raise SalbowError(
-            f"{path} was damaged, and has been removed. Run the same command to rebuild it."
-        ) from None
+        raise SalbowError(f"{path} was damaged, and has been removed. Run the same command to rebuild it.") from None
     with file:
         yield file
 
@@ -103,10 +101,6 @@ def gather_sample(
 def read_fitted(sources: dict[str, list[Path | dict[str, Any]]]) -> dict[str, dict[str, Any]]:
     """What an encoder needs under each name, merged from artifacts and from values known beforehand."""
     return {
-        name: {
-            key: value
-            for part in parts
-            for key, value in (read(part) if isinstance(part, Path) else part).items()
-        }
+        name: {key: value for part in parts for key, value in (read(part) if isinstance(part, Path) else part).items()}
         for name, parts in sources.items()
     }

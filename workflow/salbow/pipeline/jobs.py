@@ -26,13 +26,9 @@ class Job(NamedTuple):
 
         stage = importlib.import_module(module_of(self.stage))
         start = time.thread_time()
-        contents = stage.run(
-            **self.arguments, **({"folder": self.output.parent} if self.stage == "report" else {})
-        )
+        contents = stage.run(**self.arguments, **({"folder": self.output.parent} if self.stage == "report" else {}))
         seconds = time.thread_time() - start
-        hdf5.write(
-            self.output, contents, {"format": FORMAT, "parameters": self.parameters, "seconds": seconds}
-        )
+        hdf5.write(self.output, contents, {"format": FORMAT, "parameters": self.parameters, "seconds": seconds})
         return seconds
 
 

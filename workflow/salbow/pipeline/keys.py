@@ -15,6 +15,10 @@ from pydantic import BaseModel
 from salbow.pipeline.shards import Shard, Split, fingerprint
 
 PACKAGE = Path(__file__).parents[1]
+STAGES = (
+    *("saliency", "lambda", "diffusion", "sift", "lsda", "selection", "codebook", "histograms"),
+    *("kernel", "svm", "model", "report", "publish"),
+)
 
 
 def module_of(stage: str) -> str:
@@ -56,13 +60,9 @@ def _parsed(module: str) -> tuple[str, list[str]]:
         if isinstance(node, ast.ImportFrom) and node.module:
             imports += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
         elif hasattr(node, "body") and not _for_typing(node):
-            node.body = [
-                s for s in node.body if not (isinstance(s, ast.Expr) and isinstance(s.value, ast.Constant))
-            ]
+            node.body = [s for s in node.body if not (isinstance(s, ast.Expr) and isinstance(s.value, ast.Constant))]
             waiting += node.body + getattr(node, "orelse", [])
-    templates = (
-        [t.read_text("utf-8") for t in sorted(path.parent.glob("templates/*"))] if path.stem == "page" else []
-    )
+    templates = [t.read_text("utf-8") for t in sorted(path.parent.glob("templates/*"))] if path.stem == "page" else []
     return "".join([ast.unparse(tree), *templates]), imports
 
 

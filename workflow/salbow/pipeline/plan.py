@@ -39,12 +39,8 @@ class Encoded:
 
 
 def split_of(dataset: Dataset, number: int) -> Split:
-    pictures = sorted(
-        (p for p in dataset.pictures if p.roles[number] != "unused"), key=lambda p: (p.digest, p.labels)
-    )
-    digests, groups, roles = zip(
-        *((p.digest, p.group or p.digest, p.roles[number]) for p in pictures), strict=True
-    )
+    pictures = sorted((p for p in dataset.pictures if p.roles[number] != "unused"), key=lambda p: (p.digest, p.labels))
+    digests, groups, roles = zip(*((p.digest, p.group or p.digest, p.roles[number]) for p in pictures), strict=True)
     return Split(np.array(digests), dataset.truth(pictures), np.array(groups), np.array(roles), dataset.multilabel)
 
 
@@ -62,10 +58,10 @@ class Plan:
 
     def needs(self, *outputs: Path) -> list[Path]:
         """The outputs, and every artifact that they are made from."""
-        found, waiting = {}, list(outputs)
+        found, waiting = set[Path](), list(outputs)
         while waiting:
             if (path := waiting.pop()) not in found:
-                found[path] = None
+                found.add(path)
                 waiting += self.jobs[path].inputs
         return sorted(found)
 
@@ -91,9 +87,7 @@ class Plan:
 
         blocks = recipe.blocks
         encoded = [self._encoded(block, shards, split, recipe.kernel) for block in blocks]
-        groups = [
-            [[c] for c in b.channels] if recipe.weights == "learn-channels" else [b.channels] for b in blocks
-        ]
+        groups = [[[c] for c in b.channels] if recipe.weights == "learn-channels" else [b.channels] for b in blocks]
         kernels = [
             [
                 self.add(
@@ -134,26 +128,20 @@ class Plan:
         if block.scale == "T0":
             return None
         given = {"shard": shard, "framing": block.part(Framing), "saliency": self._saliency(block, shard)}
-        return self.add(
-            "diffusion", **given, settings=block.part(Diffusion), lambdas=self.add("lambda", **given)
-        )
+        return self.add("diffusion", **given, settings=block.part(Diffusion), lambdas=self.add("lambda", **given))
 
     def _samples(self, block: Branch, shards: list[Shard]) -> list[Path]:
         """The step does not change what a patch looks like, so every step shares one sample and its words."""
         settings = block.part(Sampling, step=block.bin_size // 2)
         given = {"settings": settings, "total": block.sample, "scale": block.scale}
-        return [
-            self.add("sift", shard=shard, diffused=self._diffused(block, shard), **given) for shard in shards
-        ]
+        return [self.add("sift", shard=shard, diffused=self._diffused(block, shard), **given) for shard in shards]
 
     def _encoded(self, block: Branch, shards: list[Shard], split: Split, kernel: str) -> Encoded:
         fitted: dict[str, list[Any]] = {}
         if block.encoding != "mean":
             given = {"training": split.having("train").distinct, "samples": self._samples(block, shards)}
             for name in block.descriptors:
-                fitted[name] = [
-                    self.add("codebook", **given, descriptor=name, settings=block.part(Vocabulary))
-                ]
+                fitted[name] = [self.add("codebook", **given, descriptor=name, settings=block.part(Vocabulary))]
         tried: dict[Shard, Path] = {}
         if block.selection != "all":
             fitted["selection"], tried = self._selected(block, shards, split, kernel, fitted)

@@ -26,11 +26,14 @@ class Run:
 
     def add(self, name: str, experiment: Experiment, dataset: Dataset, folder: Path, *, model: bool = False) -> None:
         """Plan an experiment up to its report in `folder` and, if wanted, the model of its first recipe."""
-        plan, sources = self.plan, {picture.digest: picture.path for picture in dataset.pictures}
+        plan, sources = self.plan, {p.digest: p.path for p in dataset.pictures if set(p.roles) != {"unused"}}
         splits, classes = [split_of(dataset, n) for n in range(dataset.n_splits)], dataset.classes
         keep = [] if not model else ["train", "test"] if dataset.drawn else ["train"]
         parts = {size: shards(sources, size) for size in {r.shard_size for r in experiment.recipes.values()}}
-        fits = [[plan.classifier(r, parts[r.shard_size], s, classes, keep) for s in splits] for r in experiment.recipes.values()]
+        fits = [
+            [plan.classifier(r, parts[r.shard_size], s, classes, keep) for s in splits]
+            for r in experiment.recipes.values()
+        ]
         made = [[plan.needs(svm) for svm, _ in recipe] for recipe in fits]
         report = plan.add("report", experiment=experiment, dataset=dataset, made=made)
         kept = fits[0][0][1]

@@ -93,6 +93,8 @@ class Session:
             self.run.begin()
         if self.run.targets and self._workflow.local_exec:
             worker.start(self._cores)
+            # Each pass of the limiter leaves a timer that starts another pass, and the last one delays the exit.
+            self._workflow.scheduler.job_rate_limiter = None
 
     def finish(self) -> None:
         from salbow.report.page import write_index

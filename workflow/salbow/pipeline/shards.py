@@ -10,9 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
-TUNING_LIMIT = (
-    3200  # the most training pictures, and the most validation pictures, that settings are chosen on
-)
+TUNING_LIMIT = 3200  # the most training pictures, and the most validation pictures, that settings are chosen on
 
 
 def fingerprint(*parts: str | bytes) -> str:
@@ -52,9 +50,7 @@ class Shard:
 
     def only(self, digests: set[str]) -> Self:
         kept = [i for i, digest in enumerate(self.digests) if digest in digests]
-        return type(self)(
-            tuple(self.digests[i] for i in kept), tuple(self.sources[i] for i in kept), self.depth
-        )
+        return type(self)(tuple(self.digests[i] for i in kept), tuple(self.sources[i] for i in kept), self.depth)
 
 
 def shards(sources: Mapping[str, Any], limit: int) -> list[Shard]:
@@ -98,9 +94,7 @@ class Split:
         return len(self.digests)
 
     def take(self, rows: np.ndarray) -> Self:
-        return type(self)(
-            self.digests[rows], self.truth[rows], self.groups[rows], self.roles[rows], self.multilabel
-        )
+        return type(self)(self.digests[rows], self.truth[rows], self.groups[rows], self.roles[rows], self.multilabel)
 
     def having(self, *roles: str) -> Self:
         return self.take(np.isin(self.roles, roles))

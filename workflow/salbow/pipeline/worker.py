@@ -36,8 +36,8 @@ _idle: "queue.LifoQueue[subprocess.Popen[bytes]]" = queue.LifoQueue()
 
 
 def start(count: int = 1) -> None:
-    """Start workers ahead of their first jobs."""
-    for _ in range(count):
+    """Have `count` workers ready, ahead of their first jobs."""
+    for _ in range(count - _idle.qsize()):
         _idle.put(_new())
 
 
@@ -61,9 +61,7 @@ def execute(job: "Job", log: str | Path) -> None:
 
 def _new() -> "subprocess.Popen[bytes]":
     command = [sys.executable, "-P", "-m", __name__]
-    return subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | _ENVIRONMENT
-    )
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | _ENVIRONMENT)
 
 
 def _attempt(job: "Job", log: Path) -> str:
@@ -74,9 +72,7 @@ def _attempt(job: "Job", log: Path) -> str:
         log.write_text(f"{job.stage} {job.parameters}\n")
         with log.open("a") as file, contextlib.redirect_stderr(file):
             seconds = job.run()
-            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // (
-                2**20 if sys.platform == "darwin" else 2**10
-            )
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // (2**20 if sys.platform == "darwin" else 2**10)
             print(
                 f"{seconds:.2f} s of CPU, {time.perf_counter() - start:.2f} s in all; worker's peak: {peak} MB",
                 file=file,

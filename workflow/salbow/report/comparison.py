@@ -53,7 +53,11 @@ def sections(experiment: Experiment, dataset: Dataset, results: Results) -> Iter
         yield _changes(experiment, results)
     for sweep in experiment.sweeps:
         points = [results[name] for name in sweep.points.values()]
-        curve = (list(sweep.points), [100 * r.score for r in points], [100 * (r.deviation or 0) for r in points])
+        curve = (
+            list(sweep.points),
+            [100 * r.score for r in points],
+            [100 * (r.deviation or 0) for r in points],
+        )
         plot = plots.lines(({"": curve}, sweep.axis, "mean class accuracy, %"), marker="o")
         yield Section(sweep.title, "Bars are the standard deviation over the splits.", plot=plot)
 
@@ -72,7 +76,9 @@ def _scores(experiment: Experiment, results: Results) -> Section:
             row = [name, percent(result.score), percent(result.deviation), published, f"{training:.1f}"]
             row.append(f"{1000 * test:.1f}")
         theirs = experiment.published_seconds.get(name)
-        rows.append(row + ([f"{theirs[0]:.0f}" if theirs[0] else "", f"{1000 * theirs[1]:.0f}"] if theirs else ["", ""]) * timed)
+        rows.append(
+            row + ([f"{theirs[0]:.0f}" if theirs[0] else "", f"{1000 * theirs[1]:.0f}"] if theirs else ["", ""]) * timed
+        )
     header = ["recipe or work", "ours, %", "deviation", "published, %", "training, s", "test picture, ms"]
     splits = len(next(iter(results.values())).outcomes)
     return Section(

@@ -56,9 +56,21 @@ def _rescued(results: dict[str, Result], block: Branch) -> Iterator[Section]:
     fusion = next(iter(results.values())).outcomes[0]
     t0, middle, last = (results[name].outcomes[0].right for name in ("T0", "Tm", "TM"))
     for title, text, found in (
-        ("Rescued by diffusion (Figure 9)", "wrong at T0, and right at Tm, at TM and fused", ~t0 & middle & last & fusion.right),
-        ("Rescued by the original (Figure 10)", "wrong at Tm and TM, and right at T0 and fused", t0 & ~middle & ~last & fusion.right),
-        ("Lost by fusion (Figure 11)", "right at T0, and wrong at Tm, at TM and fused", t0 & ~middle & ~last & ~fusion.right),
+        (
+            "Rescued by diffusion (Figure 9)",
+            "wrong at T0, and right at Tm, at TM and fused",
+            ~t0 & middle & last & fusion.right,
+        ),
+        (
+            "Rescued by the original (Figure 10)",
+            "wrong at Tm and TM, and right at T0 and fused",
+            t0 & ~middle & ~last & fusion.right,
+        ),
+        (
+            "Lost by fusion (Figure 11)",
+            "right at T0, and wrong at Tm, at TM and fused",
+            t0 & ~middle & ~last & ~fusion.right,
+        ),
     ):
         strips = [_strip(fusion.pictures[i], block) for i in np.flatnonzero(found)[:2]]
         yield Section(title, f"Test pictures of the first split that are {text}: {found.sum()}.", strips=strips)

@@ -17,7 +17,9 @@ _LARGEST_TABLE = 20  # classes; a larger confusion matrix is drawn
 def confusion(result: Result) -> np.ndarray:
     """Counts (true, predicted), summed over the splits."""
     n = result.by_class.shape[1]
-    return np.sum([np.bincount(o.truth.argmax(axis=1) * n + o.predicted, minlength=n * n) for o in result.outcomes], 0).reshape(n, n)
+    return np.sum(
+        [np.bincount(o.truth.argmax(axis=1) * n + o.predicted, minlength=n * n) for o in result.outcomes], 0
+    ).reshape(n, n)
 
 
 def sections(dataset: Dataset, result: Result) -> Iterator[Section]:
@@ -55,7 +57,12 @@ def data_problems(dataset: Dataset) -> Iterator[Section]:
     crossing = [s for s in sets if {"test"} < {p.roles[0] for p in s} - {"unused"}]
     disputed = [s for s in sets if len({p.labels for p in s}) > 1]
     for name, title, text, found in (
-        ("crossing", "Repeats that cross the split", "The classifier has seen these test pictures.", crossing),
+        (
+            "crossing",
+            "Repeats that cross the split",
+            "The classifier has seen these test pictures.",
+            crossing,
+        ),
         ("disputed", "Repeats with two labels", "One of the labels is probably wrong.", disputed),
     ):
         if found:

@@ -12,8 +12,28 @@ from salbow.experiment import Experiment
 from salbow.report.parts import Section, Table, percent
 from salbow.report.results import Result
 
-_STAGES = ("saliency", "lambda", "diffusion", "sift", "lsda", "codebook", "selection", "histograms", "kernel", "svm")
-_PACKAGES = ("salbow", "snakemake", "numpy", "scipy", "numba", "opencv-contrib-python-headless", "scikit-learn", "pillow")
+_STAGES = (
+    "saliency",
+    "lambda",
+    "diffusion",
+    "sift",
+    "lsda",
+    "codebook",
+    "selection",
+    "histograms",
+    "kernel",
+    "svm",
+)
+_PACKAGES = (
+    "salbow",
+    "snakemake",
+    "numpy",
+    "scipy",
+    "numba",
+    "opencv-contrib-python-headless",
+    "scikit-learn",
+    "pillow",
+)
 
 
 def sections(experiment: Experiment, dataset: Dataset, results: dict[str, Result]) -> Iterator[Section]:

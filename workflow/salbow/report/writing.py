@@ -31,7 +31,14 @@ def write_report(experiment: Experiment, dataset: Dataset, results: dict[str, Re
         *filtering.sections(experiment, results),
         *provenance.sections(experiment, dataset, results),
     ]
-    page.render("report.html", folder / "report.html", title=experiment.title, verdict=verdict, notes=notes, sections=sections)
+    page.render(
+        "report.html",
+        folder / "report.html",
+        title=experiment.title,
+        verdict=verdict,
+        notes=notes,
+        sections=sections,
+    )
 
     for table in filter(None, (section.table for section in sections)):
         _csv(folder / "tables" / f"{table.name}.csv", table.header, table.rows)
@@ -68,5 +75,8 @@ def _metrics(result: Result) -> dict[str, Any]:
 
 
 def _csv(path: Path, header: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
-    with atomic(path) as partial, partial.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file:
+    with (
+        atomic(path) as partial,
+        partial.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file,
+    ):
         write_rows(file, [header, *rows])

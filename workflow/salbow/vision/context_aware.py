@@ -24,9 +24,7 @@ def _cosine_basis() -> np.ndarray:
     """(16, 147): ten waves of L, and three each of a and b. Distances are root mean squares a pixel."""
     waves = np.cos(np.pi / _PATCH * np.outer(np.arange(_PATCH), np.arange(_PATCH) + 0.5))
     waves /= np.linalg.norm(waves, axis=1, keepdims=True)
-    terms = [
-        (i, j, plane) for plane, order in enumerate((4, 2, 2)) for i in range(order) for j in range(order - i)
-    ]
+    terms = [(i, j, plane) for plane, order in enumerate((4, 2, 2)) for i in range(order) for j in range(order - i)]
     basis = [np.outer(np.outer(waves[i], waves[j]), np.eye(3)[plane]).ravel() for i, j, plane in terms]
     return np.array(basis, np.float32) / _PATCH
 

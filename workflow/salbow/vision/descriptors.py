@@ -33,9 +33,9 @@ _DARK = 16  # added to the intensity that a ratio divides by, since black has no
 _NOISE = 0.25  # grey levels a pixel: a weaker gradient in a colour plane is rounding
 
 
-def describe(level: Level, names: Sequence[str]) -> dict[str, np.ndarray]:
+def describe(level: Level, names: Sequence[str], fade: float = 0) -> dict[str, np.ndarray]:
     """Each named descriptor (n, d) at the level's patches. SIFT is bytes, normalised plane by plane."""
-    planes = {plane: _sift(level, plane) for plane in {p for name in names for p in PLANES.get(name, ())}}
+    planes = {plane: _sift(level, plane, fade) for plane in {p for name in names for p in PLANES.get(name, ())}}
     return {
         name: local_colour(level) if name == "colour" else join([planes[p] for p in PLANES[name]], axis=1)
         for name in names
@@ -60,11 +60,11 @@ def local_colour(level: Level) -> np.ndarray:
     return cells.reshape(-1, 6).take(bins, axis=0).reshape(-1, 96)
 
 
-def _sift(level: Level, plane: str) -> np.ndarray:
+def _sift(level: Level, plane: str, fade: float) -> np.ndarray:
     if plane in ("grey", "rooted"):
-        return sift.describe(grey(level.picture), level, rooted=plane == "rooted")
+        return sift.describe(grey(level.picture), level, rooted=plane == "rooted", fade=fade)
     colours = level.picture.astype(np.float32)
     values = cv2.transform(colours, np.array([_MIX[_RATIOS.get(plane, plane)]], np.float32))
     if plane in _RATIOS:
-        values *= 128 / (cv2.transform(colours, np.array([_MIX["O3"]], np.float32)) + _DARK)
-    return sift.describe(values, level, noise=_NOISE)
+        values = cv2.divide(values, cv2.transform(colours, np.array([[*_MIX["O3"], _DARK]], np.float32)), scale=128)
+    return sift.describe(values, level, fade=max(fade, _NOISE))

@@ -140,9 +140,7 @@ class _Flow:
     def start(self) -> np.ndarray:
         """The state at t = 0, raised by one grey level: on black, the solver would reach slow denormals."""
         u = _zeros(*self.down.shape)
-        np.add(
-            np.atleast_3d(self.image).transpose(0, 2, 1), np.float32(1), out=u[: self.height, :, : self.width]
-        )
+        np.add(np.atleast_3d(self.image).transpose(0, 2, 1), np.float32(1), out=u[: self.height, :, : self.width])
         return u
 
     def picture(self, u: np.ndarray) -> np.ndarray:
@@ -158,9 +156,7 @@ class _Flow:
             inside = np.s_[: self.height, plane, : self.width]
             cv2.GaussianBlur(u[inside], (0, 0), self.presmooth, smooth[inside], borderType=cv2.BORDER_REFLECT)
         _diffusivities(smooth, self.weights, self.table, self.g, *self.line)
-        change = _step(
-            u, self.g, self.down, self.factors, *self.band, self.height, self.width, np.float32(tau)
-        )
+        change = _step(u, self.g, self.down, self.factors, *self.band, self.height, self.width, np.float32(tau))
         return change / self.image.size
 
 

@@ -22,9 +22,7 @@ WEIGHTS = "facebook/dinov2-small"
 _FILES = ("config.json", "model.safetensors")
 _PATCHES = 256
 _MEAN, _DEVIATION = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
-_LARGEST_WEIGHT = (
-    63  # AVX2 adds two products of a byte and a weight in 16 bits, and would saturate above this
-)
+_LARGEST_WEIGHT = 63  # AVX2 adds two products of a byte and a weight in 16 bits, and would saturate above this
 _LOADING = threading.Lock()
 
 
@@ -83,9 +81,7 @@ def fetch_weights(weights: str | Path = WEIGHTS) -> Path:
 
 def _resample(grid: np.ndarray, length: int) -> np.ndarray:
     """Resize the first axis by bicubic interpolation, and swap it with the second."""
-    matrix = cv2.resize(
-        np.eye(len(grid), dtype=np.float32), (len(grid), length), interpolation=cv2.INTER_CUBIC
-    )
+    matrix = cv2.resize(np.eye(len(grid), dtype=np.float32), (len(grid), length), interpolation=cv2.INTER_CUBIC)
     return matrix @ grid.swapaxes(0, 1)
 
 
@@ -157,9 +153,7 @@ def _graph(config: dict[str, Any], tensors: dict[str, np.ndarray]) -> tuple[str,
     attention = f"com.microsoft.MultiHeadAttention<num_heads = {config['num_attention_heads']}>"
     for layer in (f"encoder.layer.{i}" for i in range(config["num_hidden_layers"])):
         y = norm(x, f"{layer}.norm1")
-        y = node(
-            attention, *(dense(y, f"{layer}.attention.attention.{n}") for n in ("query", "key", "value"))
-        )
+        y = node(attention, *(dense(y, f"{layer}.attention.attention.{n}") for n in ("query", "key", "value")))
         y = dense(y, f"{layer}.attention.output.dense", tensors[f"{layer}.layer_scale1.lambda1"])
         x = node("Add", x, y)
         y = node("com.microsoft.Gelu", dense(norm(x, f"{layer}.norm2"), f"{layer}.mlp.fc1"))

@@ -24,7 +24,7 @@ class Level(NamedTuple):
     def centres(self) -> np.ndarray:
         """(n, 2): x and y as shares of the width and height."""
         height, width = self.picture.shape[:2]
-        return (self.corners.astype(np.float32) + (1.5 * self.bin_size + 0.5)) / np.float32([width, height])
+        return (self.corners.astype(np.float32) + (1.5 * self.bin_size + 0.5)) / np.array([width, height], np.float32)
 
 
 def zoomed(picture: np.ndarray, zoom: float) -> np.ndarray:
@@ -60,9 +60,7 @@ def harris_laplace(picture: np.ndarray) -> list[Level]:
         dx, dy = _differences(_blur(plane, 0.7 * _SIGMA))
         xx, xy, yy = (_blur(product, _SIGMA) for product in (dx * dx, dx * dy, dy * dy))
         measure = xx * yy - xy * xy - 0.04 * (xx + yy) ** 2
-        y, x = np.nonzero(
-            (measure > _CORNERNESS) & (measure == cv2.dilate(measure, np.ones((3, 3), np.uint8)))
-        )
+        y, x = np.nonzero((measure > _CORNERNESS) & (measure == cv2.dilate(measure, np.ones((3, 3), np.uint8))))
         finer, here, coarser = (_laplacian(plane, _SIGMA * factor)[y, x] for factor in (0.5**0.5, 1, 2**0.5))
         peaks = (here >= finer) & (here >= coarser)
         levels.append(_around(picture, np.stack([x[peaks], y[peaks]], axis=1), bin_size=4, stride=2))
@@ -103,9 +101,7 @@ def textured(level: Level, min_contrast: float) -> Level:
 def _around(picture: np.ndarray, centres: np.ndarray, bin_size: int, stride: int) -> Level:
     """Patches about the centres, nudged inside the picture."""
     last = (np.array(picture.shape[1::-1]) - 1 - 3 * bin_size) // stride
-    steps = np.rint((centres - 1.5 * bin_size) / stride).clip(0, last)[
-        : len(centres) if last.min() >= 0 else 0
-    ]
+    steps = np.rint((centres - 1.5 * bin_size) / stride).clip(0, last)[: len(centres) if last.min() >= 0 else 0]
     return Level(picture, bin_size, stride, steps.astype(np.int32) * stride)
 
 

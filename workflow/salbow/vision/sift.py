@@ -29,16 +29,17 @@ def dense_sift(
     return level.corners + _F(1.5 * bin_size), describe(gray, level)
 
 
-def describe(plane: np.ndarray, level: Level, *, rooted: bool = False, noise: float = 1e-9) -> np.ndarray:
+def describe(plane: np.ndarray, level: Level, *, rooted: bool = False, fade: float = 0) -> np.ndarray:
     """Descriptors (n, 128) of one plane at the level's patches; `rooted` gives RootSIFT.
 
-    A descriptor whose gradients are weaker than `noise` fades to zero, where normalising would blow it up.
+    A patch that is fainter than a slope of `fade` grey levels a pixel gets a descriptor that is shorter in
+    proportion, where normalising would blow it up.
     """
     descriptors = np.empty((len(level.corners), 128), np.uint8)
     if len(descriptors):
-        bins = _filter(np.require(plane, _F, "CW"), level.bin_size, level.stride)
+        bins = _filter(np.require(plane, _F, ["C", "W"]), level.bin_size, level.stride)
         window = _window(level.bin_size)
-        floor = _F(noise * level.bin_size**2)
+        floor = _F(max(fade, 1e-9) * level.bin_size**2 * np.sqrt(window @ window / 8))
         _gather(bins, level.corners, level.stride, level.bin_size, window, floor, rooted, descriptors)
     return descriptors
 
@@ -52,9 +53,7 @@ def _window(bin_size: int) -> np.ndarray:
 
 
 @kernel
-def _gradient(
-    plane: np.ndarray, y: int, dx: np.ndarray, sector: np.ndarray, near: np.ndarray, far: np.ndarray
-) -> None:
+def _gradient(plane: np.ndarray, y: int, dx: np.ndarray, sector: np.ndarray, near: np.ndarray, far: np.ndarray) -> None:
     """Split each gradient of row y between the orientations `sector` and `sector + 1`."""
     height, width = plane.shape
     row, above, below = plane[y], plane[max(y - 1, 0)], plane[min(y + 1, height - 1)]

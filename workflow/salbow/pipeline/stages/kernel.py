@@ -16,9 +16,7 @@ if TYPE_CHECKING:
 _COLUMNS = 1024  # in memory at once
 
 
-def run(
-    shard: Shard, columns: Shard, codes: list[Path], groups: list[list[str]], kind: str
-) -> dict[str, Any]:
+def run(shard: Shard, columns: Shard, codes: list[Path], groups: list[list[str]], kind: str) -> dict[str, Any]:
     table = Table(codes)
 
     def compared(group: list[str], digests: tuple[str, ...]) -> np.ndarray:
@@ -28,7 +26,5 @@ def run(
         )
 
     parts = [columns.digests[part] for part in batches(len(columns.digests), _COLUMNS)]
-    matrices = {
-        str(i): np.hstack([compared(group, part) for part in parts]) for i, group in enumerate(groups)
-    }
+    matrices = {str(i): np.hstack([compared(group, part) for part in parts]) for i, group in enumerate(groups)}
     return {"digests": np.array(shard.digests, "S"), **matrices}

@@ -18,7 +18,5 @@ if TYPE_CHECKING:
 
 
 def run(shard: Shard, framing: Framing, saliency: Path) -> dict[str, Any]:
-    values, seconds = shard.each(
-        lambda d, source: estimate_lambda(framed(source, framing), read(saliency, d) * UNIT)
-    )
+    values, seconds = shard.each(lambda d, source: estimate_lambda(framed(source, framing), read(saliency, d) * UNIT))
     return {"lambda": np.array(values), **shard.times(seconds)}

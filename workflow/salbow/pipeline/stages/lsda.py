@@ -17,14 +17,10 @@ if TYPE_CHECKING:
 _PATCHES = 20_000
 
 
-def run(
-    training: Split, samples: list[Path], descriptor: str, settings: Projection, seed: int
-) -> dict[str, Any]:
+def run(training: Split, samples: list[Path], descriptor: str, settings: Projection, seed: int) -> dict[str, Any]:
     x, _, owners = gather_sample(samples, descriptor, training.digests, _PATCHES, seed)
     if not len(x):  # no patch is over the contrast floor
         return {"components": np.eye(settings.lsda_dimensions, x.shape[1])}
     labels = np.unique(training.truth, axis=0, return_inverse=True)[1].ravel()
-    lsda = LSDA(settings.lsda_dimensions, settings.lsda_neighbours, settings.lsda_alpha).fit(
-        x, labels[owners]
-    )
+    lsda = LSDA(settings.lsda_dimensions, settings.lsda_neighbours, settings.lsda_alpha).fit(x, labels[owners])
     return {"components": lsda.components_, "eigenvalues": lsda.eigenvalues_}

@@ -28,4 +28,6 @@ def run(report: Path, model: Path | None, folder: str) -> dict[str, Any]:
 def published(report: Path, model: Path | None, folder: Path) -> list[tuple[Path, Path]]:
     """Each file, and its copy."""
     files = [path for path in sorted(report.parent.rglob("[!.]*.*")) if path != report]
-    return [(p, folder / p.relative_to(report.parent)) for p in files] + ([(model, folder / "model.h5")] if model else [])
+    return [(p, folder / p.relative_to(report.parent)) for p in files] + (
+        [(model, folder / "model.h5")] if model else []
+    )

@@ -127,11 +127,7 @@ class Trainer:
         )
 
     def _shares(self) -> dict[str, float]:
-        return {
-            c: w / len(group)
-            for group, w in zip(self.groups, self.weights.tolist(), strict=True)
-            for c in group
-        }
+        return {c: w / len(group) for group, w in zip(self.groups, self.weights.tolist(), strict=True) for c in group}
 
     def _fold(self, digests: np.ndarray, coefficients: np.ndarray) -> dict[str, np.ndarray]:
         """A linear machine's weights on each channel."""
@@ -148,9 +144,7 @@ class Trainer:
         features = (
             (
                 rows,
-                np.hstack(
-                    [root * unit(self.codes.read(c, training.digests[rows])) for c, root in roots.items()]
-                ),
+                np.hstack([root * unit(self.codes.read(c, training.digests[rows])) for c, root in roots.items()]),
             )
             for rows in batches(len(training), _BATCH)
         )

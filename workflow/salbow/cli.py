@@ -1,0 +1,131 @@
+"""The `salbow` command. Each command imports its work when it runs, so that `--help` is instant."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from salbow.errors import SalbowError
+
+app = typer.Typer(
+    help="Turns labelled pictures into a classifier and an honest report.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+Images = Annotated[Path, Argument(metavar="IMAGES", help="A folder with a folder for each class, or a table.")]
+ModelFile = Annotated[Path, Argument(metavar="MODEL", help="The model.h5 that 'train' wrote.")]
+Cores = Annotated[int | None, Option(min=1, help="How many cores to use.  [default: all]")]
+PathColumn = Annotated[str | None, Option(help="The table's column of paths or ids.")]
+LabelColumn = Annotated[str | None, Option(help="The table's column of labels.")]
+Folder = Annotated[Path | None, Option("--images", help="The folder that the table's paths or ids are in.")]
+Exclude = Annotated[list[str] | None, Option(metavar="GLOB", help="Leave out files, such as '*_mask.png'.")]
+Changes = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a key of the recipe.")]
+
+
+@app.command()
+def train(
+    source: Images,
+    out: Annotated[Path, Option(help="The folder for the model, the report and the artifacts.")],
+    recipe: Annotated[str, Option(help="default, fast, pretrained, a paper's recipe, or a YAML file.")] = "default",
+    changes: Changes = None,
+    cores: Cores = None,
+    profile: Annotated[str | None, Option(help="A Snakemake profile: 'slurm', or a folder.")] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Show the classes and the split, and stop.")] = False,
+    path_column: PathColumn = None,
+    label_column: LabelColumn = None,
+    group_column: Annotated[str | None, Option(help="The table's column that names each specimen.")] = None,
+    group_pattern: Annotated[str | None, Option(help="A regular expression that finds it in a name.")] = None,
+    images: Folder = None,
+    exclude: Exclude = None,
+) -> None:
+    """Train a classifier, and score it on pictures that it has not seen."""
+    from salbow.commands.train import train
+
+    columns = {"path_column": path_column, "label_column": label_column, "group_column": group_column}
+    reading = {**columns, "group_pattern": group_pattern, "images": images, "exclude": exclude or ()}
+    train(source, out, recipe, changes or [], reading, cores=cores, profile=profile, dry_run=dry_run)
+
+
+@app.command()
+def predict(
+    model: ModelFile,
+    paths: Annotated[list[Path], Argument(metavar="PATH...", help="Pictures, and folders of them.")],
+    cores: Cores = None,
+) -> None:
+    """Label pictures, as CSV on standard output."""
+    from salbow.commands.predict import predict
+
+    predict(model, paths, cores)
+
+
+@app.command()
+def evaluate(
+    model: ModelFile,
+    source: Images,
+    cores: Cores = None,
+    path_column: PathColumn = None,
+    label_column: LabelColumn = None,
+    images: Folder = None,
+    exclude: Exclude = None,
+) -> None:
+    """Score a model on labelled pictures, as JSON on standard output."""
+    from salbow.commands.evaluate import evaluate
+
+    reading = {
+        "path_column": path_column,
+        "label_column": label_column,
+        "images": images,
+        "exclude": exclude or (),
+    }
+    evaluate(model, source, reading, cores)
+
+
+@app.command()
+def explain(model: ModelFile, image: Path, out: Annotated[Path, Option(help="The PNG file to write.")]) -> None:
+    """Draw a picture's saliency, and where the evidence for its label lies."""
+    from salbow.explanation import draw
+    from salbow.model import Model
+
+    if out.exists() and any(given.exists() and out.samefile(given) for given in (image, model)):
+        raise SalbowError(f"--out would overwrite {out}. Give another name.")
+    label, probability = draw(Model.load(model), image, out)
+    print(f"{label} ({probability:.0%}): {out}")
+
+
+@app.command("filter")
+def filter_pictures(
+    paths: Annotated[list[Path], Argument(metavar="IMAGE...", help="Pictures, and folders of them.")],
+    out: Annotated[Path, Option(help="The folder to write to.")],
+    changes: Changes = None,
+    cores: Cores = None,
+) -> None:
+    """Write each picture's saliency, its lambda, and its scales Tm and TM."""
+    from salbow.commands.filter import filter_pictures
+
+    filter_pictures(paths, out, changes or [], cores)
+
+
+@app.command()
+def prune(
+    folder: Annotated[Path, Argument(help="The --out of 'train', or Snakemake's results folder.")] = Path("results"),
+    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only show them.")] = False,
+) -> None:
+    """Show, and then remove, the artifacts that no current run uses."""
+    from salbow.commands.prune import prune
+
+    prune(folder, lambda: not dry_run and (yes or typer.confirm("Remove them?")))
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores go to pictures; idle BLAS threads spin
+    try:
+        app()
+    except (SalbowError, OSError) as error:
+        sys.exit(f"Error: {error}")
