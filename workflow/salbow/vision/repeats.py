@@ -39,7 +39,7 @@ def near_copies(thumbnails: np.ndarray, *, cores: int = 1) -> np.ndarray:
 
     with threadpool_limits(1), ThreadPoolExecutor(cores) as pool:
         among = first.copy()
-        for describe, slope, least in [(_shrunk, 1, 0.8), (_relief, -0.5, 0.68)]:
+        for describe, slope, least in [(_shrunk, 1, 0.75), (_relief, -0.5, 0.68)]:
             if len(among) < 2:
                 break
             index = _Index(np.array([describe(thumbnails[row]) for row in among]), slope)
