@@ -1,3 +1,6 @@
+configfile: f"{workflow.basedir}/config/config.yaml"
+
+
 include: "workflow/Snakefile"
 
 

@@ -6,6 +6,7 @@ import subprocess
 import time
 
 import pytest
+
 from running import SALBOW, artifacts, rows, run, salbow, small, stages
 
 
@@ -41,7 +42,8 @@ def test_twenty_kills(trained, tmp_path):
         assert process.poll() is None
         (os.killpg if kill % 2 else os.kill)(process.pid, signal.SIGKILL)
         process.wait()
-        assert done <= (done := artifacts(tmp_path / "artifacts"))
+        before, done = done, artifacts(tmp_path / "artifacts")
+        assert before <= done
     finishes_alike(trained, tmp_path)
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-import vlfeat
 
+import vlfeat
 from salbow.learning import pooling
 from salbow.learning.fisher import Mixture, principal_axes
 

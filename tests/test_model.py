@@ -5,13 +5,13 @@ import h5py
 import numpy as np
 import pytest
 from PIL import Image
-from running import ROOT, rows, salbow
 from sklearn.base import clone
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import salbow as api
+from running import ROOT, rows, salbow
 from salbow.explanation import evidence
 from salbow.model import Model
 from salbow.pipeline.shards import Split
@@ -59,7 +59,9 @@ def test_fit_is_the_pipeline_of_train(trained, photos, tmp_path):
     salbow("train", tmp_path / "table.csv", "--out", tmp_path / "run", *options)
     ours = api.ImageClassifier("dense", {"words": 50, "sample": 5000000}).fit(paths, labels)
     theirs = api.load(tmp_path / "run/model.h5")
-    np.testing.assert_allclose(ours.predict_proba(photos["test"][0]), theirs.predict_proba(photos["test"][0]), atol=1e-6)
+    np.testing.assert_allclose(
+        ours.predict_proba(photos["test"][0]), theirs.predict_proba(photos["test"][0]), atol=1e-6
+    )
 
 
 def test_scikit_learn_can_drive_it(photos, tmp_path):
@@ -91,7 +93,9 @@ def test_predict_flags_strangers_and_explains_bad_files(fitted, photos, tmp_path
     Image.new("RGB", (160, 160), "white").save(tmp_path / "blank.png")
     (tmp_path / "bad.jpg").write_text("no picture")
     given = [tmp_path / name for name in ("noise.png", "blank.png", "bad.jpg", "absent.png")]
-    noise, blank, bad, absent, *known = rows(salbow("predict", tmp_path / "model.h5", *given, *photos["test"][0]).stdout)
+    noise, blank, bad, absent, *known = rows(
+        salbow("predict", tmp_path / "model.h5", *given, *photos["test"][0]).stdout
+    )
     assert noise["unfamiliar"] == blank["unfamiliar"] == "true"
     assert sum(row["unfamiliar"] == "true" for row in known) <= 2
     assert "not a picture" in bad["error"] and "no such file" in absent["error"] and not bad["label"]

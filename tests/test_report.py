@@ -7,8 +7,8 @@ import shutil
 import numpy as np
 import pytest
 from PIL import Image
-from running import rows, run, salbow
 
+from running import rows, run, salbow
 from salbow.datasets.dataset import Dataset, Picture
 from salbow.experiment import Claim, Experiment
 from salbow.recipe import Recipe

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 import skimage.data
-import vlfeat
 
 import salbow
+import vlfeat
 from salbow.vision import samplers
 from salbow.vision.descriptors import describe, local_colour
 

@@ -4,6 +4,7 @@ import sys
 import time
 
 import pytest
+
 from running import ROOT, rows, run, salbow
 
 pytestmark = pytest.mark.skipif(

@@ -6,8 +6,8 @@ import h5py
 import numpy as np
 import pytest
 from PIL import Image
-from running import artifacts, rows, salbow, small, stages
 
+from running import artifacts, rows, salbow, small, stages
 from salbow.datasets.dataset import Dataset, Picture
 from salbow.errors import SalbowError
 from salbow.pipeline.plan import KERNEL_LIMIT, Plan, split_of
@@ -129,7 +129,11 @@ def test_three_pictures_a_class_train(make_photos, tmp_path, recipe):
 def test_short_refusals(make_photos, tmp_path):
     (tmp_path / "empty").mkdir()
     one = make_photos(tmp_path / "one", labels=["cat"], split=False, count=3)
-    for arguments, message in (([tmp_path / "empty"], "no picture"), ([one], "one class"), ([one, "--set", "x"], "KEY=")):
+    for arguments, message in (
+        ([tmp_path / "empty"], "no picture"),
+        ([one], "one class"),
+        ([one, "--set", "x"], "KEY="),
+    ):
         said = salbow("train", *arguments, "--out", tmp_path / "run", fails=True).stderr
         assert message in said.lower() or message in said
         assert len(said.splitlines()) == 1

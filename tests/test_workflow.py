@@ -4,9 +4,9 @@ import shutil
 
 import h5py
 import pytest
+
 from layouts import make_layout
 from running import ROOT, jobs, rows, snakemake
-
 from salbow import settings
 from salbow.experiment import load_experiment
 from salbow.pipeline.keys import STAGES
@@ -108,7 +108,9 @@ def test_each_experiment_runs_on_made_up_pictures_in_its_real_layout(name, made_
     config = [f"results={made_up / 'results'}", f"data={made_up}", f"experiments={made_up / 'small.yaml'}", tiny]
     snakemake("small", "--cores", 2, "--config", *config)
     metrics = json.loads((made_up / "results/small/metrics.json").read_text())
-    assert list(metrics["recipes"]) == list(experiment.recipes) and len(metrics["verdict"]) == 1 + len(experiment.claims)
+    assert list(metrics["recipes"]) == list(experiment.recipes) and len(metrics["verdict"]) == 1 + len(
+        experiment.claims
+    )
     chance = 0.5 if name == "voc2005" else 1 / len(rows(made_up / "results/small/tables/classes.csv"))
     assert metrics["balanced_accuracy"] > chance + 0.2
     printed = {row["recipe or work"]: row["published, %"] for row in rows(made_up / "results/small/tables/scores.csv")}

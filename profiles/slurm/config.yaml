@@ -6,3 +6,6 @@ latency-wait: 60
 slurm-status-command: squeue
 slurm-no-account: true
 slurm-init-seconds-before-status-checks: 5
+# Short neighbouring jobs share a submission.
+groups: {saliency: filtering, lambda: filtering, diffusion: filtering, codebook: words}
+group-components: {words: 5}

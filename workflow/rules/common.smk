@@ -1,4 +1,4 @@
-"""The plan knows every job by its output path. Rules ask it for their inputs, and hand their jobs to workers."""
+# The plan knows every job by its output path. Rules ask it for their inputs, and hand their jobs to workers.
 
 from pathlib import Path
 

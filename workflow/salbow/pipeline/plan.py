@@ -145,7 +145,8 @@ class Plan:
         tried: dict[Shard, Path] = {}
         if block.selection != "all":
             fitted["selection"], tried = self._selected(block, shards, split, kernel, fitted)
-        used = set(split.distinct.digests)
+        # With nothing fitted, codes depend on pixels alone: whole shards are then shared by every split.
+        used = set(split.distinct.digests) if fitted else {digest for shard in shards for digest in shard.digests}
         codes = [self._histograms(block, shard, used, fitted, tried=tried.get(shard)) for shard in shards]
         return Encoded(fitted, list(filter(None, codes)))
 

@@ -1,0 +1,3 @@
+# README.md explains each key.
+data: data
+results: results

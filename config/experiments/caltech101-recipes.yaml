@@ -1,0 +1,7 @@
+extends: _recipes
+title: "Caltech101: default and fast"
+dataset: caltech101
+max_test_per_class: 25
+published:
+  Zou et al.: 50.17
+  VLFeat: 78.68

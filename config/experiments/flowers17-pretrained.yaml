@@ -1,0 +1,3 @@
+title: "Flowers17: pretrained"
+dataset: flowers17
+recipes: {pretrained: pretrained}

@@ -1,0 +1,5 @@
+extends: _recipes
+title: "Flowers17: default and fast"
+dataset: flowers17
+published:
+  Hu et al.: 91.39

@@ -1,0 +1,3 @@
+title: "Scene15: pretrained"
+dataset: scene15
+recipes: {pretrained: pretrained}

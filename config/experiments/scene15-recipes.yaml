@@ -1,0 +1,5 @@
+extends: _recipes
+title: "Scene15: default and fast"
+dataset: scene15
+published:
+  Zou et al.: 74.36
