@@ -147,3 +147,10 @@ def test_past_the_kernels_limit_only_a_streamed_recipe_is_planned(tmp_path):
         Plan(tmp_path).classifier(load_recipe("default"), *given)
     (plan := Plan(tmp_path)).classifier(load_recipe("fast"), *given)
     assert {len(job.arguments["columns"].digests) for job in plan.jobs.values() if job.stage == "kernel"} == {3200}
+
+
+def test_the_users_own_files_are_not_overwritten(trained, tmp_path):
+    (tmp_path / "split.csv").write_text("mine")
+    for source in (tmp_path / "split.csv", trained / "photos"):
+        assert "would overwrite" in salbow("train", source, "--out", tmp_path, fails=True).stderr
+    assert (tmp_path / "split.csv").read_text() == "mine"

@@ -7,6 +7,7 @@ recipes:
   Tm: {extends: multiscale, scales: {Tm: 1}}
   TM: {extends: multiscale, scales: {TM: 1}}
   Perona-Malik fusion: {extends: multiscale, diffusion: perona-malik}
+  fusion with learned weights: {extends: multiscale, weights: learn-scales}
   T0 with selection: {extends: combined, scales: {T0: 1}}
   combined: combined
 published:

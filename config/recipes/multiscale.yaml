@@ -2,6 +2,9 @@
 size: 400
 scales: {T0: 1, Tm: 2, TM: 1}
 tau: 3
+presmooth: 0
+tolerance: 0.15
+max_steps: 60
 samplers: [dense, harris-laplace]
 descriptors: [sift, opponent-sift, rg-sift, c-sift, rgb-sift]
 bin_size: 4

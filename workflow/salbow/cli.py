@@ -1,5 +1,6 @@
 """The `salbow` command. Each command imports its work when it runs, so that `--help` is instant."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -125,7 +126,10 @@ def prune(
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores go to pictures; idle BLAS threads spin
+    gc.set_threshold(100_000)  # imports make many objects, and no garbage
     try:
         app()
     except (SalbowError, OSError) as error:
         sys.exit(f"Error: {error}")
+    finally:
+        gc.freeze()  # or the interpreter sweeps them all on its way out

@@ -13,6 +13,8 @@ from typing import Any
 
 import numba
 import platformdirs
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 _config: Any = numba.config
 
@@ -27,11 +29,21 @@ def _cache_folder() -> str:
 _CACHE = _cache_folder()
 
 
+class _QuickCache(FunctionCache):
+    """Loads machine code without first importing the whole compiler, which is a third of a short command's time."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        return self._load_overload(sig, target_context)
+
+
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile on first use, free of the GIL. Arithmetic may be reordered; infinities keep their meaning."""
     theirs, _config.CACHE_DIR = _config.CACHE_DIR, _CACHE
     try:
         flags = {"reassoc", "contract", "nsz", "arcp", "nnan"}
-        return numba.njit(function, cache=True, nogil=True, fastmath=flags, error_model="numpy")
+        compiled: Any = numba.njit(function, nogil=True, fastmath=flags, error_model="numpy")
+        compiled._cache = _QuickCache(function)
+        return compiled
     finally:
         _config.CACHE_DIR = theirs

@@ -19,6 +19,7 @@ from salbow.pipeline.runs import Run, lock
 from salbow.recipe import load_recipe
 from salbow.settings import assignments
 
+_WRITTEN = ("model.h5", "report.html", "metrics.json", "predictions.csv", "split.csv", "tables")
 _LISTED = 20  # skipped files
 
 
@@ -34,6 +35,7 @@ def train(
     dry_run: bool,
 ) -> None:
     recipe, cores = load_recipe(recipe_name, assignments(changes)), cores or available()
+    _protect(source, out)
     dataset = read_dataset(source, ignore=out, **reading)
     title = f"{source.resolve().name}, with the recipe {Path(recipe_name).stem}"
     experiment = Experiment(title=title, dataset="", splits=1, recipes={Path(recipe_name).stem: recipe})
@@ -54,6 +56,15 @@ def train(
         snakemake.finish(run)
     headline = json.loads((out / "metrics.json").read_bytes())["verdict"][0]
     print(f"{headline}\nModel:  {out / 'model.h5'}\nReport: {out / 'report.html'}")
+
+
+def _protect(source: Path, out: Path) -> None:
+    """A run may replace an earlier run's files, and nothing else."""
+    there = [out / name for name in _WRITTEN if (out / name).exists()]
+    if any(source.exists() and source.samefile(path) for path in there):
+        raise SalbowError(f"The run would overwrite {source}. Give another --out.")
+    if there and not any(path.exists() for path in (out / ARTIFACTS / "runs", out / "tables" / "times.csv")):
+        raise SalbowError(f"The run would overwrite {there[0]}, which no run wrote. Give another --out.")
 
 
 def summary(dataset: Dataset) -> str:

@@ -1,9 +1,11 @@
 """Snakemake in a child process, with a progress bar in place of its log."""
 
+import gc
 import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -94,8 +96,7 @@ class Snakemake:
 
 
 def _child(workers: int, arguments: list[str]) -> None:
-    import threading
-
+    gc.set_threshold(100_000)
     from snakemake.cli import main
 
     from salbow.pipeline import session, worker  # noqa: F401
@@ -111,7 +112,10 @@ def _child(workers: int, arguments: list[str]) -> None:
     if os.read(0, 1):
         worker.start(workers)
         threading.Thread(target=follow_parent, daemon=True).start()
-        main(arguments)
+        try:
+            main(arguments)
+        finally:
+            gc.freeze()
 
 
 if __name__ == "__main__":

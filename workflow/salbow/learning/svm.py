@@ -35,15 +35,23 @@ def one_vs_one(kernel: np.ndarray, truth: np.ndarray, c: float) -> tuple[np.ndar
 
 
 def votes(decisions: np.ndarray, n_classes: int) -> np.ndarray:
-    """Scores (n, classes) from pairwise decisions: the pairs that a class won, with margins to break ties."""
-    wins, margins, start = np.zeros((len(decisions), n_classes)), np.zeros((len(decisions), n_classes)), 0
+    """Scores (n, classes) whose largest is the class that won most pairs, with summed margins to break ties.
+
+    Counts of wins say little about confidence. So a class scores its worst margin, and the winner is lifted to the top.
+    """
+    wins, margins = np.zeros((2, len(decisions), n_classes))
+    worst, start = np.full(wins.shape, np.inf), 0
     for i in range(n_classes - 1):
         pairs = decisions[:, start : (start := start + n_classes - 1 - i)]
         wins[:, i] += np.count_nonzero(pairs > 0, axis=1)
         wins[:, i + 1 :] += pairs <= 0
         margins[:, i] += pairs.sum(axis=1)
         margins[:, i + 1 :] -= pairs
-    return wins + margins / (3 * (np.abs(margins) + 1))
+        worst[:, i] = np.minimum(worst[:, i], pairs.min(axis=1))
+        worst[:, i + 1 :] = np.minimum(worst[:, i + 1 :], -pairs)
+    winners = (wins + margins / (3 * (np.abs(margins) + 1))).argmax(axis=1)
+    worst[np.arange(len(worst)), winners] = worst.max(axis=1) + 1e-6
+    return worst
 
 
 def _libsvm(

@@ -5,6 +5,8 @@ jobs take. A worker pays that once. It reads pickled jobs from its standard inpu
 """
 
 import contextlib
+import gc
+import importlib
 import os
 import pickle
 import queue
@@ -100,8 +102,8 @@ def _serve() -> None:
             traceback.print_exc()
         os._exit(0)
 
-    import salbow.pipeline.stages.histograms  # noqa: F401  # what nearly every job needs
-
+    gc.set_threshold(100_000)
+    importlib.import_module("salbow.pipeline.stages.histograms")  # what nearly every job needs
     threading.Thread(target=listen, daemon=True).start()
     while True:
         job, log = jobs.get()

@@ -76,9 +76,10 @@ def data_problems(dataset: Dataset) -> Iterator[Section]:
 
 def _coverage(outcome: Outcome) -> Section:
     order, n = np.argsort(-outcome.confidence, kind="stable"), np.arange(1, len(outcome.right) + 1)
+    shown = slice(len(n) // 20, None)  # the first few pictures are only noise
     curves = {
-        "measured": (100 * n / len(n), 100 * outcome.right[order].cumsum() / n),
-        "promised by the probabilities": (100 * n / len(n), 100 * outcome.confidence[order].cumsum() / n),
+        name: (100 * n[shown] / len(n), 100 * (values[order].cumsum() / n)[shown])
+        for name, values in (("measured", outcome.right), ("promised by the probabilities", outcome.confidence))
     }
     return Section(
         "Accuracy against coverage",
