@@ -14,7 +14,7 @@ pytestmark = pytest.mark.skipif(
 
 def test_the_demo_survives_a_killed_job_and_gives_the_local_predictions(demo, tmp_path):
     command = [sys.executable, "-m", "snakemake", "demo", "--profile", ROOT / "profiles/slurm", "--snakefile"]
-    command += [ROOT / "Snakefile", "--seconds-between-status-checks", "1"]
+    command += [ROOT / "Snakefile"]
     with (tmp_path / "said.txt").open("w") as said:
         process = subprocess.Popen(command, cwd=tmp_path, stdout=said, stderr=said)
     try:

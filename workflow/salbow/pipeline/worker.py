@@ -5,6 +5,7 @@ jobs take. A worker pays that once. It reads pickled jobs from its standard inpu
 """
 
 import contextlib
+import errno
 import gc
 import importlib
 import os
@@ -82,7 +83,8 @@ def _attempt(job: "Job", log: Path) -> str:
     except Exception as error:
         with contextlib.suppress(OSError), log.open("a", errors="backslashreplace") as file:
             traceback.print_exc(file=file)
-        cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno == 28 else str(error)
+        full = os.strerror(errno.ENOSPC)  # which HDF5 buries in its own errors
+        cause = full if full in traceback.format_exc() else " ".join(str(error).split())
         return "; ".join([cause.rstrip(".") or type(error).__name__, *getattr(error, "__notes__", [])])
     return ""
 
