@@ -7,6 +7,8 @@ from hypothesis import settings
 
 from running import ROOT, salbow, small, snakemake
 from salbow.datasets.demo import demo_dataset
+from salbow.errors import SalbowError
+from salbow.vision.network import fetch_weights
 
 settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -63,3 +65,12 @@ def trained(make_photos, tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained")
     salbow("train", make_photos(folder / "photos"), "--out", folder / "run", *small(), "--cores", 2)
     return folder
+
+
+@pytest.fixture(scope="session")
+def weights():
+    """The folder of the pretrained network."""
+    try:
+        return fetch_weights()
+    except SalbowError as error:
+        pytest.skip(str(error))

@@ -32,9 +32,9 @@ def fitted(photos):
 
 
 @pytest.mark.parametrize("recipe", ["", "fast", "patch-selection", "pretrained"])
-def test_a_picture_gets_one_answer_everywhere(trained, photos, tmp_path, recipe):
-    if recipe and (lack := api.recipe.load_recipe(recipe).lacks()):
-        pytest.skip(lack)
+def test_a_picture_gets_one_answer_everywhere(trained, photos, tmp_path, recipe, request):
+    if recipe == "pretrained":
+        request.getfixturevalue("weights")
     run, (paths, _) = tmp_path / "run" if recipe else trained / "run", photos["test"]
     if recipe:
         salbow("train", trained / "photos", "--out", run, "--recipe", recipe)
@@ -75,14 +75,14 @@ def test_scikit_learn_can_drive_it(photos, tmp_path):
     assert loaded.classes_.tolist() == [0, 5, 10] and loaded.predict(paths).tolist() == numbers.tolist()
 
 
-def test_the_streamed_fit_is_the_kernels(photos, fitted, monkeypatch):
+def test_the_streamed_fit_is_the_kernels(photos, monkeypatch):
+    classifier = api.ImageClassifier("fast", QUICK["settings"] | {"weights": "given", "c": 10})
+    plain = classifier.fit(*photos["train"]).model_.machine
+    monkeypatch.setattr("salbow.pipeline.plan.KERNEL_LIMIT", 20)
     monkeypatch.setattr(Split.for_tuning, "__defaults__", (20,))
     monkeypatch.setattr("salbow.pipeline.local.execute", lambda job, _: job.run())
-    settings = QUICK["settings"] | {"weights": "given", "c": 10}
-    streamed, plain = (
-        api.ImageClassifier("fast", settings | {"classifier": kind}).fit(*photos["train"]).model_.machine
-        for kind in ("streamed-ridge", "ridge")
-    )
+    streamed = classifier.fit(*photos["train"]).model_.machine
+    assert not np.array_equal(streamed.bias, plain.bias)
     for channel, weights in plain.basis.items():
         np.testing.assert_allclose(streamed.basis[channel], weights, atol=1e-4)
 

@@ -12,14 +12,6 @@ from salbow.errors import SalbowError
 from salbow.vision.network import fetch_weights, patch_tokens
 
 
-@pytest.fixture(scope="module")
-def folder():
-    try:
-        return fetch_weights()
-    except SalbowError as error:
-        pytest.skip(str(error))
-
-
 def plain_tokens(image, tensors):
     """DINOv2-small in floats: the class token, then the patches' tokens."""
 
@@ -49,11 +41,11 @@ def plain_tokens(image, tensors):
     return norm(x, "layernorm")
 
 
-def test_agrees_with_the_network_in_floats(folder):
+def test_agrees_with_the_network_in_floats(weights):
     from safetensors.numpy import load_file
 
     image = cv2.resize(chelsea(), (19 * 14, 13 * 14), interpolation=cv2.INTER_AREA)
-    plain = plain_tokens(image, load_file(folder / "model.safetensors"))
+    plain = plain_tokens(image, load_file(weights / "model.safetensors"))
     tokens = patch_tokens(image).reshape(-1, 768)
     assert (tokens[:, 384:] == tokens[0, 384:]).all()
     ours = np.vstack([tokens[0, 384:], tokens[:, :384]])
@@ -66,25 +58,25 @@ def test_agrees_with_the_network_in_floats(folder):
     ("shape", "grid"),
     [((1, 1), (16, 16)), ((400, 300, 3), (18, 14)), ((1, 2000, 3), (1, 256)), ((900, 3), (256, 1))],
 )
-def test_the_grid_keeps_the_aspect(folder, shape, grid):
+def test_the_grid_keeps_the_aspect(weights, shape, grid):
     tokens = patch_tokens(np.zeros(shape, np.uint8))
     assert (tokens.shape, tokens.dtype) == ((*grid, 768), np.float32)
     assert np.isfinite(tokens).all()
 
 
-def test_the_same_answer_from_a_folder_and_from_threads(folder):
+def test_the_same_answer_from_a_folder_and_from_threads(weights):
     images = [chelsea(), chelsea()[:200, :100]] * 2
     with ThreadPoolExecutor(4) as pool:
-        for image, tokens in zip(images, pool.map(patch_tokens, images, [folder] * 4), strict=True):
+        for image, tokens in zip(images, pool.map(patch_tokens, images, [weights] * 4), strict=True):
             np.testing.assert_array_equal(tokens, patch_tokens(image))
 
 
-def test_cached_weights_are_not_fetched_again(folder, monkeypatch):
+def test_cached_weights_are_not_fetched_again(weights, monkeypatch):
     monkeypatch.setattr("huggingface_hub.hf_hub_download", None)
-    assert fetch_weights() == folder
+    assert fetch_weights() == weights
 
 
-def test_wrong_weights_are_explained(folder, tmp_path):
+def test_wrong_weights_are_explained(weights, tmp_path):
     with pytest.raises(SalbowError, match="is not a folder"):
         fetch_weights(tmp_path / "absent")
     (tmp_path / "config.json").write_text(json.dumps({"model_type": "dinov2"}))

@@ -20,7 +20,7 @@ def dry(results, *config, **options):
 
 def test_the_demo_runs_every_stage(demo):
     results, said = demo
-    assert set(jobs(said)) == {*STAGES, "all"} - {"model"}
+    assert set(jobs(said)) == {*STAGES, "all"} - {"appearance", "model"}
     for path in results.glob("*/*/*.h5"):
         with h5py.File(path) as file:
             assert file.attrs["format"] == "1" and file.attrs["parameters"]
@@ -95,10 +95,10 @@ def made_up(tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", sorted(set(settings.shipped("experiment")) - {"demo"}))
-def test_each_experiment_runs_on_made_up_pictures_in_its_real_layout(name, made_up):
+def test_each_experiment_runs_on_made_up_pictures_in_its_real_layout(name, made_up, request):
     experiment, changes = load_experiment(name), ""
-    if lack := "".join(recipe.lacks() for recipe in experiment.recipes.values()):
-        pytest.skip(lack)
+    if "pretrained" in name:
+        request.getfixturevalue("weights")
     if not (made_up / experiment.dataset).exists():
         make_layout(experiment.dataset, made_up)
     if experiment.dataset in ("scene15", "caltech101", "msrcv2", "flowers17"):

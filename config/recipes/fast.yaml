@@ -9,6 +9,6 @@ branches:
 sample: 100000
 kernel: linear
 weights: learn-channels
-classifier: streamed-ridge
+classifier: ridge
 c: [1, 10, 100]
 shard_size: 400

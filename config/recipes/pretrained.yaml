@@ -6,5 +6,5 @@ encoding: mean
 regions: [centre, 1x3]
 kernel: linear
 weights: learn-channels
-classifier: streamed-ridge
+classifier: ridge
 c: [3, 10, 30, 100]

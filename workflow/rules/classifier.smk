@@ -30,6 +30,22 @@ rule svm:
         execute(output[0], log[0])
 
 
+rule appearance:
+    """How the training pictures look, so that strangers can be flagged."""
+    input:
+        inputs_of("appearance"),
+    output:
+        artifact("appearance"),
+    log:
+        log_of("appearance"),
+    threads: 1
+    resources:
+        mem_mb=doubling(1000),
+        runtime=doubling(10),
+    run:
+        execute(output[0], log[0])
+
+
 rule model:
     """Everything that prediction needs, in one file."""
     input:

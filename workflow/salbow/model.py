@@ -18,6 +18,7 @@ from salbow.learning import novelty
 from salbow.learning.machine import Machine
 from salbow.learning.metrics import probabilities
 from salbow.recipe import Branch, Diffusion, Recipe
+from salbow.vision.appearance import appearance
 from salbow.vision.edges import estimate_lambda
 
 FORMAT = 1
@@ -29,16 +30,20 @@ class Model:
     classes: list[Any]
     fitted: list[dict[str, Any]]  # for each block, what its encoder needs
     machine: Machine
-    known: np.ndarray  # sketches of training pictures
-    least_familiarity: float
+    known: np.ndarray  # the appearance of some training pictures
+    most_strangeness: float
 
     @cached_property
     def _blocks(self) -> list[tuple[Branch, Encoder]]:
         return [(b, Encoder(b, fitted)) for b, fitted in zip(self.recipe.blocks, self.fitted, strict=True)]
 
-    def prepare(self, source: Source) -> Callable[[Choose], Codes]:
-        """As `Encoder.prepare`, over every block. A channel's name starts with its block's number."""
-        made: dict[tuple[Any, ...], Any] = {}
+    def prepare(self, source: Source, first: np.ndarray | None = None) -> Callable[[Choose], Codes]:
+        """As `Encoder.prepare`, over every block. A channel's name starts with its block's number.
+
+        `first` is the picture as the first block frames it, if the caller has that already.
+        """
+        block = self._blocks[0][0]
+        made: dict[Any, Any] = {} if first is None else {("picture", (block.size, block.min_size)): first}
 
         def once(key: tuple[Any, ...], make: Callable[..., Any], *args: Any) -> Any:
             if key not in made:
@@ -63,7 +68,9 @@ class Model:
         }
 
     def encode(self, source: Source) -> Codes:
-        return self.prepare(source)(best(1))
+        """With the picture's appearance under "looks"."""
+        first = framed(source, self._blocks[0][0])
+        return self.prepare(source, first)(best(1)) | {"looks": appearance(first)}
 
     def scores(self, codes: Sequence[Codes]) -> np.ndarray:
         return self.machine.scores(_stacked(codes))
@@ -72,7 +79,7 @@ class Model:
         return probabilities(self.scores(codes), self.machine.sharpness)
 
     def unfamiliar(self, codes: Sequence[Codes]) -> np.ndarray:
-        return novelty.familiarity(novelty.sketch(_stacked(codes)), self.known) < self.least_familiarity
+        return novelty.strangeness(np.stack([code["looks"] for code in codes]), self.known) > self.most_strangeness
 
     def contents(self) -> dict[str, Any]:
         return {
@@ -82,7 +89,7 @@ class Model:
             "blocks": {str(i): fitted for i, fitted in enumerate(self.fitted)},
             "machine": vars(self.machine),
             "known": self.known,
-            "least_familiarity": self.least_familiarity,
+            "most_strangeness": self.most_strangeness,
         }
 
     @classmethod
@@ -96,16 +103,13 @@ class Model:
                 stored = hdf5.load(file)
         except (OSError, KeyError):
             raise SalbowError(f"{path} is not a salbow model, or is damaged. Train or copy it again.") from None
-        recipe = Recipe.model_validate_json(stored["recipe"])
-        if lack := recipe.lacks():
-            raise SalbowError(lack)
         return cls(
-            recipe,
+            Recipe.model_validate_json(stored["recipe"]),
             stored["classes"],
             [stored["blocks"][str(i)] for i in range(len(stored["blocks"]))],
             Machine(**stored["machine"]),
             stored["known"],
-            stored["least_familiarity"],
+            stored["most_strangeness"],
         )
 
 

@@ -5,7 +5,6 @@ Keys are grouped by the stage that first needs them. A *block* is the channels o
 
 import itertools
 from collections.abc import Mapping
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -16,6 +15,7 @@ from pydantic import (
     NonNegativeFloat,
     PositiveFloat,
     PositiveInt,
+    field_validator,
     model_validator,
 )
 
@@ -85,6 +85,13 @@ class Encoding(Sampling):
 class Branch(Encoding, Diffusion, Vocabulary, Projection):
     scales: dict[Scale, NonNegativeFloat] = Field({"T0": 1.0})
 
+    @field_validator("scales")
+    @classmethod
+    def _weighted(cls, scales: dict[Scale, float]) -> dict[Scale, float]:
+        if not any(scales.values()):
+            raise ValueError("'scales' needs a weight above 0")
+        return scales
+
     @property
     def scale(self) -> Scale:
         """The one scale of a block."""
@@ -103,7 +110,6 @@ class Branch(Encoding, Diffusion, Vocabulary, Projection):
         """What makes these settings unusable together, if anything."""
         signed, tokens = self.encoding in ("fisher", "mean"), "tokens" in self.descriptors
         conflicts = {
-            "'scales' needs a weight above 0": not any(self.scales.values()),
             f"'encoding: {self.encoding}' needs 'kernel: linear'": signed and kernel != "linear",
             f"'encoding: {self.encoding}' needs 'pooling: sum'": signed and self.pooling != "sum",
             "'tokens' needs a branch to itself, with 'samplers: dense'": tokens
@@ -117,7 +123,7 @@ class Branch(Encoding, Diffusion, Vocabulary, Projection):
 class Fitting(Settings):
     kernel: Literal["chi2", "linear"] = "chi2"
     weights: Literal["given", "learn-scales", "learn-channels"] = "given"
-    classifier: Literal["one-vs-one", "one-vs-rest", "ridge", "streamed-ridge"] = "one-vs-rest"
+    classifier: Literal["one-vs-one", "one-vs-rest", "ridge"] = "one-vs-rest"
     a: Several[PositiveFloat] = (1.0, 2.0, 4.0)
     c: Several[PositiveFloat] = (1.0, 10.0, 100.0)
     folds: int = Field(3, ge=2)
@@ -132,8 +138,6 @@ class Recipe(Branch, Fitting):
         """Each branch, laid over the recipe's own keys, at each scale that has a weight."""
         shared = dict(self.part(Branch))
         branches = [settings.validate(Branch, shared | branch, "'branches'") for branch in self.branches]
-        if conflict := next(filter(None, (branch.conflict(self.kernel) for branch in branches)), ""):
-            raise ValueError(conflict)
         return [b.part(Branch, scales={s: w}) for b in branches for s, w in sorted(b.scales.items()) if w]
 
     def anchored(self) -> Self:
@@ -145,19 +149,16 @@ class Recipe(Branch, Fitting):
 
         return self.model_copy(update=anchor(dict(self)) | {"branches": tuple(map(anchor, self.branches))})
 
-    def lacks(self) -> str:
-        """What must be installed before this recipe can run, if anything."""
-        needed = ("onnx", "onnxruntime", "huggingface_hub", "safetensors")
-        if any("tokens" in block.descriptors for block in self.blocks) and not all(map(find_spec, needed)):
-            return (
-                "Patch tokens need the optional extra 'salbow[pretrained]'. In a checkout: pip install '.[pretrained]'"
-            )
-        return ""
+    @property
+    def networks(self) -> set[str]:
+        """The pretrained networks that it needs."""
+        return {block.network for block in self.blocks if "tokens" in block.descriptors}
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.blocks and self.classifier == "streamed-ridge" and self.kernel != "linear":
-            raise ValueError("'classifier: streamed-ridge' needs 'kernel: linear'")
+        for block in self.blocks:
+            if conflict := block.conflict(self.kernel):
+                raise ValueError(conflict)
         return self
 
 

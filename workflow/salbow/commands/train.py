@@ -13,6 +13,7 @@ from salbow.datasets.dataset import Dataset
 from salbow.datasets.own import read_dataset
 from salbow.datasets.splits import with_split
 from salbow.datasets.survey import survey
+from salbow.errors import SalbowError
 from salbow.experiment import Experiment
 from salbow.pipeline.plan import Plan
 from salbow.pipeline.runs import Run, lock

@@ -1,33 +1,21 @@
 """Whether a picture is unlike anything in training."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
-from salbow.learning.kernels import compare, unit
-from salbow.learning.pooling import signed_code
-
-_VALUES = 8192
+_NEIGHBOURS = 3
 _ALARMS = 0.01  # the share of ordinary pictures that are flagged
+_LEAST_SPREAD = 0.05  # so that a value that never varies in training does not count without bound
 
 
-def sketch(codes: Mapping[str, np.ndarray]) -> np.ndarray:
-    """A few thousand bytes a picture, taken evenly from its channels."""
-    parts = []
-    for name in sorted(codes):
-        code = codes[name]
-        places = np.unique(np.linspace(0, code.shape[1] - 1, _VALUES // len(codes) + 1).astype(int))
-        part = unit(code.take(places, axis=1))
-        parts.append(part if code.dtype == np.int8 else unit(np.sqrt(part * 2**14).astype(np.int16)))
-    return np.stack([signed_code(row[None]) for row in np.hstack(parts)])
-
-
-def familiarity(sketches: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """The cosine with the nearest known picture."""
-    return compare(known, sketches, "linear").max(axis=0)
+def strangeness(x: np.ndarray, known: np.ndarray, excluded: np.ndarray | bool = False) -> np.ndarray:
+    """The mean squared distance of each row to its nearest known rows, in units of their spread."""
+    spread = np.maximum(known.std(axis=0, dtype=float), _LEAST_SPREAD)
+    x, known = x / spread, known / spread
+    squares = (x**2).sum(axis=1)[:, None] - 2 * x @ known.T + (known**2).sum(axis=1)
+    nearest = np.sort(np.where(excluded, np.inf, squares))[:, :_NEIGHBOURS]
+    return np.asarray(np.ma.masked_invalid(nearest).mean(axis=1).filled(0))
 
 
 def threshold(known: np.ndarray, groups: np.ndarray) -> float:
-    """The familiarity that all but 1 % of the known pictures reach, each without its own group."""
-    cosines = np.where(groups[:, None] == groups, -1, compare(known, known, "linear"))
-    return float(np.quantile(cosines.max(axis=0), _ALARMS, method="lower"))
+    """The strangeness that only 1 % of the known pictures exceed, each without its own group."""
+    return float(np.quantile(strangeness(known, known, groups[:, None] == groups), 1 - _ALARMS, method="higher"))

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from salbow.jit import kernel
+from salbow.learning.grids import GRIDS, n_cells
 
-GRIDS = {"2x2": (2, 2), "1x3": (1, 3), "4x4": (4, 4)}  # columns and rows; any other region is one cell
 _CENTRE_SIGMA = 0.2  # as a share of the width and height
 
 
@@ -20,11 +20,6 @@ class Cells(NamedTuple):
 
     def split(self, pooled: np.ndarray) -> list[np.ndarray]:
         return np.split(pooled, self.bounds[1:-1])
-
-
-def n_cells(region: str) -> int:
-    columns, rows = GRIDS.get(region, (1, 1))
-    return columns * rows
 
 
 def cells(regions: Sequence[str], centres: np.ndarray, saliency: np.ndarray | None) -> Cells:

@@ -17,7 +17,7 @@ from salbow.pipeline.shards import Shard, Split, fingerprint
 PACKAGE = Path(__file__).parents[1]
 STAGES = (
     *("saliency", "lambda", "diffusion", "sift", "lsda", "selection", "codebook", "histograms"),
-    *("kernel", "svm", "model", "report", "publish"),
+    *("kernel", "svm", "appearance", "model", "report", "publish"),
 )
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from salbow.datasets.dataset import Dataset
 from salbow.errors import SalbowError
 from salbow.learning.folds import folds
+from salbow.learning.grids import n_cells
 from salbow.pipeline.artifacts import batches
 from salbow.pipeline.jobs import Job
 from salbow.pipeline.keys import code_key, describe
@@ -27,6 +28,8 @@ from salbow.recipe import (
 )
 
 KERNEL_LIMIT = 8000  # training pictures, for a recipe that builds their kernel
+_STREAM_LIMIT = 16_000  # values in a picture's codes, for a recipe that does not
+_KNOWN = 600  # training pictures that a new one is compared with, to tell if it is unfamiliar
 _KERNEL_ROWS = {"chi2": 256, "linear": 1024}  # a job
 
 
@@ -42,6 +45,15 @@ def split_of(dataset: Dataset, number: int) -> Split:
     pictures = sorted((p for p in dataset.pictures if p.roles[number] != "unused"), key=lambda p: (p.digest, p.labels))
     digests, groups, roles = zip(*((p.digest, p.group or p.digest, p.roles[number]) for p in pictures), strict=True)
     return Split(np.array(digests), dataset.truth(pictures), np.array(groups), np.array(roles), dataset.multilabel)
+
+
+def _streams(recipe: Recipe) -> bool:
+    """Whether the classifier can be fitted with no kernel, from the products of its codes' values."""
+    values = 0
+    for block in recipe.blocks:
+        a_cell = {"fisher": 2 * block.words * (block.components + 2), "mean": 768}.get(block.encoding, block.words)
+        values += a_cell * sum(n_cells(channel.split()[-1]) for channel in block.channels)
+    return (recipe.classifier, recipe.kernel) == ("ridge", "linear") and values <= _STREAM_LIMIT
 
 
 class Plan:
@@ -69,18 +81,20 @@ class Plan:
         self, recipe: Recipe, shards: list[Shard], split: Split, classes: list[Any], keep: list[str]
     ) -> tuple[Path, Path | None]:
         """The svm artifact and, if `keep` lists the roles to fit one to, the model."""
-        if lack := recipe.lacks():
-            raise SalbowError(lack)
+        for network in recipe.networks:  # here, since a cluster's nodes may have no way out
+            from salbow.vision.network import fetch_weights
+
+            fetch_weights(network)
         if recipe.classifier == "one-vs-one" and split.multilabel:
             raise SalbowError("Pictures with several labels need a 'classifier' other than one-vs-one.")
         compared = split.having("train", *keep)
-        if recipe.classifier == "streamed-ridge":
+        if len(compared) > KERNEL_LIMIT:
+            if not _streams(recipe):
+                raise SalbowError(
+                    f"This recipe compares every pair of training pictures, and takes at most {KERNEL_LIMIT:,}; there "
+                    f"are {len(compared):,}. Use the recipe 'fast' or 'pretrained', which have no such limit."
+                )
             compared = split.having("train").for_tuning()
-        elif len(compared) > KERNEL_LIMIT:
-            raise SalbowError(
-                f"This recipe compares every pair of training pictures, and takes at most {KERNEL_LIMIT:,}; there "
-                f"are {len(compared):,}. Use the recipe 'fast' or 'pretrained', which have no such limit."
-            )
         scored = split.having("val").for_tuning() if recipe.kernel == "linear" else split
         rows = sorted({*compared.distinct.digests, *scored.distinct.digests})
         row_blocks = [Shard(tuple(rows[part])) for part in batches(len(rows), _KERNEL_ROWS[recipe.kernel])]
@@ -116,10 +130,13 @@ class Plan:
         )
         if not keep:
             return svm, None
-        fitted, training = [e.fitted for e in encoded], split.having(*keep)
-        return svm, self.add(
-            "model", recipe=recipe, classes=classes, training=training, svm=svm, fitted=fitted, codes=codes
-        )
+        training = split.having(*keep)
+        known = training.for_tuning(_KNOWN)
+        sources = {d: source for shard in shards for d, source in zip(shard.digests, shard.sources, strict=True)}
+        some = Shard(known.distinct.digests, tuple(sources[digest] for digest in known.distinct.digests))
+        looks = self.add("appearance", shard=some, pictures=known, framing=blocks[0].part(Framing))
+        given = {"svm": svm, "appearance": looks, "fitted": [e.fitted for e in encoded], "codes": codes}
+        return svm, self.add("model", recipe=recipe, classes=classes, training=training, **given)
 
     def _saliency(self, block: Branch, shard: Shard) -> Path:
         return self.add("saliency", shard=shard, framing=block.part(Framing))

@@ -71,6 +71,7 @@ class Session:
     def everything(self) -> list[str]:
         """The demo, and each experiment whose data and packages are there."""
         from salbow.datasets.benchmarks import present
+        from salbow.vision.network import fetch_weights
 
         if self._plans and not self.run.targets:
             absent, data = [], self.config.data
@@ -78,8 +79,12 @@ class Session:
                 experiment = load_experiment(file, self.config.set)
                 if experiment.dataset != "demo" and not present(experiment.dataset, data):
                     absent.append(name)
-                elif lack := next(filter(None, (recipe.lacks() for recipe in experiment.recipes.values())), ""):
-                    print(f"Not run: {name}. {lack}", file=sys.stderr)
+                    continue
+                try:
+                    for network in {n for recipe in experiment.recipes.values() for n in recipe.networks}:
+                        fetch_weights(network)
+                except SalbowError as error:
+                    print(f"Not run: {name}. {error}", file=sys.stderr)
                 else:
                     self.target(name)
             if absent:

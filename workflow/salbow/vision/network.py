@@ -57,7 +57,9 @@ def fetch_weights(weights: str | Path = WEIGHTS) -> Path:
     A model is downloaded once; after that the network is not touched.
     """
     if not all(map(importlib.util.find_spec, ("huggingface_hub", "onnx", "onnxruntime", "safetensors"))):
-        raise SalbowError("A pretrained network needs an extra: pip install 'salbow[pretrained]'")
+        raise SalbowError(
+            "A network needs the extra salbow[pretrained]. In salbow's folder: pip install '.[pretrained]'"
+        )
     folder = Path(weights).expanduser()
     if folder.is_dir():
         if missing := [name for name in _FILES if not (folder / name).is_file()]:

@@ -57,7 +57,6 @@ class Trainer:
         self.tables = [Table(paths) for paths in kernels]
         self.places = [(b, g) for b, block in enumerate(groups) for g in range(len(block))]
         self.groups = [[f"{b} {channel}" for channel in groups[b][g]] for b, g in self.places]
-        self.classifier = settings.classifier.removeprefix("streamed-")
         training, validation = split.having("train").for_tuning(), split.having("val").for_tuning()
         self.weights = np.array([weights[b] / len(groups[b]) for b, _ in self.places])
         if settings.weights != "given" and len(self.places) > 1:
@@ -69,13 +68,13 @@ class Trainer:
         choice, basis, coefficients = self.choice, {}, np.zeros(0)
         if np.isin(training.digests, self.columns).all():
             kernel = similarity(self._fused(training.digests, training.digests), choice.width)
-            coefficients, bias = FIT[self.classifier](kernel, training.truth, choice.c)
+            coefficients, bias = FIT[self.settings.classifier](kernel, training.truth, choice.c)
             if not choice.width:
                 basis, coefficients = self._fold(training.digests, coefficients), np.zeros(0)
         else:
             basis, bias = self._stream(training)
         self.fitted = training.digests
-        n_classes, pairwise = training.truth.shape[1], self.classifier == "one-vs-one"
+        n_classes, pairwise = training.truth.shape[1], self.settings.classifier == "one-vs-one"
         return Machine(
             n_classes,
             pairwise,
@@ -119,7 +118,7 @@ class Trainer:
             fused,
             np.vstack([training.truth, validation.truth]),
             training.group_numbers,
-            classifier=self.classifier,
+            classifier=self.settings.classifier,
             widths=self._widths(fused[: len(training)]),
             cs=self.settings.c,
             n_folds=self.settings.folds,
