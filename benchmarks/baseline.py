@@ -1,11 +1,11 @@
 """The plain baseline: DINOv2-small's class token (224 px, float32) and logistic regression, one thread.
 
     pip install torch transformers pillow scikit-learn
-    python benchmarks/baseline.py TABLE.csv
+    python benchmarks/baseline.py results/scene15-recipes/split.csv data/scene15 > results/scene15-baseline.json
 
-The table has the columns path, label, split0, split1 and split2. A split's values are train, val, test and
-unused, and paths are absolute or relative to the table. The classifier learns from train alone; where there
-are val pictures, they choose its C. The time is that of decoding, preparing and embedding a picture.
+The table is an experiment's split.csv, and its paths start from the folder. The classifier learns from
+train alone; where there are val pictures, they choose its C. The time is that of
+decoding, preparing and embedding a picture.
 """
 
 import argparse
@@ -57,15 +57,16 @@ def score(features: np.ndarray, labels: np.ndarray, parts: np.ndarray) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("table", type=Path)
-    table = parser.parse_args().table
-    with table.open(newline="", encoding="utf-8") as file:
+    parser.add_argument("folder", type=Path)
+    arguments = parser.parse_args()
+    with arguments.table.open(newline="", encoding="utf-8") as file:
         rows = [row for row in csv.DictReader(file) if any(row[split] != "unused" for split in SPLITS)]
     torch.set_num_threads(1)
     threadpool_limits(1)
     model = AutoModel.from_pretrained("facebook/dinov2-small", dtype=torch.float32).eval()
 
     start = time.process_time()
-    features = embed(model, [table.parent / row["path"] for row in rows])
+    features = embed(model, [arguments.folder / row["path"] for row in rows])
     seconds = time.process_time() - start
 
     labels = np.array([row["label"] for row in rows])

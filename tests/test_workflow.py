@@ -8,6 +8,7 @@ import pytest
 from layouts import make_layout
 from running import ROOT, jobs, rows, snakemake
 from salbow import settings
+from salbow.datasets.benchmarks import BENCHMARKS, present
 from salbow.experiment import load_experiment
 from salbow.pipeline.keys import STAGES
 
@@ -92,6 +93,15 @@ def test_snakemakes_own_report(demo, tmp_path):
 @pytest.fixture(scope="module")
 def made_up(tmp_path_factory):
     return tmp_path_factory.mktemp("made-up")
+
+
+def test_download_leaves_complete_sets_alone(made_up):
+    for name in BENCHMARKS:
+        make_layout(name, made_up)
+    assert all(present(name, made_up) for name in BENCHMARKS)  # so no address is tried
+    before = set(made_up.rglob("*.*"))
+    said = snakemake("download", "--cores", 1, "--config", f"data={made_up}", f"results={made_up / 'results'}")
+    assert jobs(said) == {"download": 1} and before <= set(made_up.rglob("*.*"))
 
 
 @pytest.mark.parametrize("name", sorted(set(settings.shipped("experiment")) - {"demo"}))
