@@ -7,7 +7,7 @@ import numpy as np
 def appearance(picture: np.ndarray) -> np.ndarray:
     """Float32 (56,): quantiles of lightness and colour, and the strength and direction of gradients at 3 scales."""
     small = cv2.cvtColor(cv2.resize(picture, (64, 64), interpolation=cv2.INTER_AREA), cv2.COLOR_RGB2Lab)
-    lab = small.astype(np.float32) - np.array([0, 128, 128], np.float32)
+    lab: np.ndarray = small.astype(np.float32) - np.array([0, 128, 128], np.float32)
     light, a, b = lab.reshape(-1, 3).T
     parts = [np.arcsinh(_quantiles(np.stack([light / 100, a / 3, b / 3, np.hypot(a, b) / 3]), 5, 25, 50, 75, 95))]
     for _ in range(3):
