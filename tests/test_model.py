@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 
 import h5py
@@ -14,6 +15,7 @@ import salbow as api
 from running import ROOT, rows, salbow
 from salbow.explanation import evidence
 from salbow.model import Model
+from salbow.pipeline import worker
 from salbow.pipeline.shards import Split
 
 QUICK = {"recipe": "fast", "settings": {"words": 8, "sample": 5000}}
@@ -77,10 +79,10 @@ def test_scikit_learn_can_drive_it(photos, tmp_path):
 
 def test_the_streamed_fit_is_the_kernels(photos, monkeypatch):
     classifier = api.ImageClassifier("fast", QUICK["settings"] | {"weights": "given", "c": 10})
+    monkeypatch.setattr("salbow.pipeline.local.execute", lambda job, _: job.run())
     plain = classifier.fit(*photos["train"]).model_.machine
     monkeypatch.setattr("salbow.pipeline.plan.KERNEL_LIMIT", 20)
     monkeypatch.setattr(Split.for_tuning, "__defaults__", (20,))
-    monkeypatch.setattr("salbow.pipeline.local.execute", lambda job, _: job.run())
     streamed = classifier.fit(*photos["train"]).model_.machine
     assert not np.array_equal(streamed.bias, plain.bias)
     for channel, weights in plain.basis.items():
@@ -100,6 +102,20 @@ def test_predict_flags_strangers_and_explains_bad_files(fitted, photos, tmp_path
     assert sum(row["unfamiliar"] == "true" for row in known) <= 2
     assert "not a picture" in bad["error"] and "no such file" in absent["error"] and not bad["label"]
     assert all(row["runner_up"] != row["label"] and row["runner_up_probability"] <= row["probability"] for row in known)
+
+
+def test_predict_writes_utf_8_in_any_locale(trained, photos, tmp_path):
+    shutil.copy(photos["test"][0][0], tmp_path / "é 花.png")
+    said = salbow("predict", trained / "run/model.h5", tmp_path, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert rows(said.stdout)[0]["path"].endswith("é 花.png")
+
+
+def test_fit_replaces_workers_that_have_ended(fitted, photos):
+    for idle in worker._idle:
+        idle.kill()
+        idle.wait()
+    again = api.ImageClassifier(**QUICK).fit(*photos["train"])
+    np.testing.assert_array_equal(again.predict_proba(photos["test"][0]), fitted.predict_proba(photos["test"][0]))
 
 
 def test_evaluate_agrees_with_train(trained):

@@ -1,6 +1,7 @@
 """The `salbow` command. Each command imports its work when it runs, so that `--help` is instant."""
 
 import gc
+import io
 import os
 import sys
 from pathlib import Path
@@ -126,6 +127,8 @@ def prune(
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores go to pictures; idle BLAS threads spin
+    if isinstance(sys.stdout, io.TextIOWrapper):  # labels and file names go out as they came in, in any locale
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     gc.set_threshold(100_000)  # imports make many objects, and no garbage
     try:
         app()

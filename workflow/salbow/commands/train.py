@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -21,6 +22,7 @@ from salbow.recipe import load_recipe
 from salbow.settings import assignments
 
 _WRITTEN = ("model.h5", "report.html", "metrics.json", "predictions.csv", "split.csv", "tables")
+_MANY = 1000  # pictures, whose survey takes long enough to mention
 _LISTED = 20  # skipped files
 
 
@@ -46,6 +48,8 @@ def train(
         else:
             lock(out / ARTIFACTS)
             snakemake = stack.enter_context(Snakemake(out, cores, profile))  # it starts up during the survey
+        if len(dataset.pictures) > _MANY:
+            print(f"Checking {len(dataset.pictures):,} pictures, and looking for repeats.", file=sys.stderr)
         dataset = with_split(survey(dataset, out / ARTIFACTS / "survey", cores=cores, find_repeats=True), recipe.seed)
         print(summary(dataset), flush=True)
         with contextlib.chdir(out):  # Snakemake sees only relative paths, so nothing in the folder's name is special

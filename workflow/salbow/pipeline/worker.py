@@ -35,27 +35,28 @@ _ENVIRONMENT = {
     "MALLOC_MMAP_THRESHOLD_": str(2**25),
     "MALLOC_TRIM_THRESHOLD_": str(2**27),
 }
-_idle: "queue.LifoQueue[subprocess.Popen[bytes]]" = queue.LifoQueue()
+_idle: "list[subprocess.Popen[bytes]]" = []
+os.register_at_fork(after_in_child=_idle.clear)
 
 
 def start(count: int = 1) -> None:
     """Have `count` workers ready, ahead of their first jobs."""
-    for _ in range(count - _idle.qsize()):
-        _idle.put(_new())
+    _idle.extend([_new() for _ in range(count - len(_idle))])
 
 
 def execute(job: "Job", log: str | Path) -> None:
     """Run a job in an idle worker. A failure names the stage, the picture and the log."""
     try:
-        worker = _idle.get_nowait()
-    except queue.Empty:
+        while (worker := _idle.pop()).poll() is not None:  # Ctrl-C ends idle workers too
+            pass
+    except IndexError:
         worker = _new()
     assert worker.stdin and worker.stdout
     try:
         pickle.dump((job, str(log)), worker.stdin)
         worker.stdin.flush()
         failure = pickle.load(worker.stdout)
-        _idle.put(worker)
+        _idle.append(worker)
     except (EOFError, BrokenPipeError):
         failure = f"its process ended with status {worker.wait()}, perhaps for lack of memory"
     if failure:

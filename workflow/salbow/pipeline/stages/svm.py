@@ -26,7 +26,7 @@ def run(split: Split, keep: list[str], **inputs: Any) -> dict[str, Any]:
     """`keep` lists the roles of the pictures that the stored machine is fitted to; with none, it is not stored."""
     trainer = Trainer(split, **inputs)
     machine, test = trainer.fit(split.having("train")), split.having("test").distinct.digests
-    scores = [trainer.scores(machine, test[rows]) for rows in batches(len(test), _BATCH)]
+    scores = [trainer.scores(machine, test[rows]) for rows in batches(len(test), _BATCH // 4)]
     result = {
         "digests": np.array(test, "S"),
         "scores": np.vstack([np.zeros((0, machine.n_classes)), *scores]),
