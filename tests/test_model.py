@@ -104,6 +104,12 @@ def test_predict_flags_strangers_and_explains_bad_files(fitted, photos, tmp_path
     assert all(row["runner_up"] != row["label"] and row["runner_up_probability"] <= row["probability"] for row in known)
 
 
+def test_many_pictures_get_the_same_rows_on_one_core_and_two(trained, tmp_path):
+    given = [trained / "run/model.h5", trained / "photos", tmp_path / "absent.png"]
+    one, two = (rows(salbow("predict", *given, "--cores", cores).stdout) for cores in (1, 2))
+    assert len(one) == 49 and one == two
+
+
 def test_predict_writes_utf_8_in_any_locale(trained, photos, tmp_path):
     shutil.copy(photos["test"][0][0], tmp_path / "é 花.png")
     said = salbow("predict", trained / "run/model.h5", tmp_path, env=os.environ | {"PYTHONIOENCODING": "ascii"})

@@ -24,7 +24,7 @@ rule svm:
         log_of("svm"),
     threads: 1
     resources:
-        mem_mb=doubling(2000),
+        mem_mb=doubling(4000),
         runtime=doubling(30),
     run:
         execute(output[0], log[0])

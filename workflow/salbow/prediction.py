@@ -20,7 +20,9 @@ class Answer(NamedTuple):
     unfamiliar: bool  # whether the picture is unlike anything in training
 
 
-def answers(model: Model, sources: Iterable[Source], cores: int | None = None) -> Iterator[Answer | UnreadablePicture]:
+def answers(
+    model: Model, sources: Iterable[Source], cores: int | None = None, *, fork: bool = False
+) -> Iterator[Answer | UnreadablePicture]:
     """One for each picture, in order. A picture that cannot be read gives its error."""
 
     def encode(source: Source) -> Codes | UnreadablePicture:
@@ -34,6 +36,6 @@ def answers(model: Model, sources: Iterable[Source], cores: int | None = None) -
         judged = map(Answer, model.probabilities(codes), model.unfamiliar(codes).tolist()) if codes else iter(())
         return [next(judged) if isinstance(item, dict) else item for item in batch]
 
-    encoded = in_order(encode, sources, cores)
+    encoded = in_order(encode, sources, cores, fork=fork)
     while batch := list(itertools.islice(encoded, _BATCH)):
         yield from judge(batch)

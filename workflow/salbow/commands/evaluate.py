@@ -19,7 +19,7 @@ def evaluate(model_file: Path, source: Path, reading: dict[str, Any], cores: int
     model, dataset = Model.load(model_file), read_dataset(source, **reading)
     pictures = [picture for picture in dataset.pictures if picture.roles in ((), ("test",))] or dataset.pictures
     known, skipped, scored, chances = list(map(str, model.classes)), dict(dataset.skipped), [], []
-    for picture, answer in zip(pictures, answers(model, (p.path for p in pictures), cores), strict=True):
+    for picture, answer in zip(pictures, answers(model, (p.path for p in pictures), cores, fork=True), strict=True):
         if isinstance(answer, Answer):
             scored.append(picture)
             chances.append(answer.probabilities)

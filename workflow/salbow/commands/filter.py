@@ -50,7 +50,7 @@ def filter_pictures(paths: list[Path], out: Path, changes: list[str], cores: int
                 Image.fromarray(made[name]).save(partial, "PNG", compress_level=1)
         return [path, stem, f"{lam:.2f}", *made["steps"], ""]
 
-    rows = list(in_order(work, zip(pictures, stems, strict=True), cores))
+    rows = list(in_order(work, zip(pictures, stems, strict=True), cores, fork=True))
     failures = [f"{row[0]}: {row[-1]}" for row in rows if row[-1]]
     if len(failures) == len(rows):
         raise SalbowError(failures[0] if failures else "There is no picture to filter.")
