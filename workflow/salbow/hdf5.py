@@ -1,5 +1,6 @@
 """Nested dictionaries of arrays as HDF5 files, with no pickle."""
 
+import io
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -18,9 +19,12 @@ def open_file(path: Path) -> h5py.File:
 
 def write(path: Path, contents: Mapping[str, Any], attributes: Mapping[str, Any]) -> None:
     """Mappings become groups and arrays data sets. Any other value becomes an attribute, as JSON."""
-    with atomic(path) as partial, h5py.File(partial, "w", locking=False) as file:
+    image = io.BytesIO()  # in memory first, because HDF5 can crash when the disk fills under it
+    with h5py.File(image, "w") as file:
         _put(file, contents)
         file.attrs.update({name: json.dumps(value) for name, value in attributes.items()})
+    with atomic(path) as partial:
+        partial.write_bytes(image.getbuffer())
 
 
 def load(group: h5py.Group) -> dict[str, Any]:

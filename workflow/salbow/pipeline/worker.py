@@ -5,7 +5,6 @@ jobs take. A worker pays that once. It reads pickled jobs from its standard inpu
 """
 
 import contextlib
-import errno
 import gc
 import importlib
 import os
@@ -84,8 +83,7 @@ def _attempt(job: "Job", log: Path) -> str:
     except Exception as error:
         with contextlib.suppress(OSError), log.open("a", errors="backslashreplace") as file:
             traceback.print_exc(file=file)
-        full = os.strerror(errno.ENOSPC)  # which HDF5 buries in its own errors
-        cause = full if full in traceback.format_exc() else " ".join(str(error).split())
+        cause = " ".join(str(error).split())
         return "; ".join([cause.rstrip(".") or type(error).__name__, *getattr(error, "__notes__", [])])
     return ""
 
