@@ -67,3 +67,9 @@ def _forked(work: Callable[[Any], Any], cores: int) -> Executor:
 
 def _call(item: Any) -> Any:
     return _work(item)
+
+
+def threaded(work: Callable[[Item], Answer], items: Iterable[Item], cores: int) -> list[Answer]:
+    """`map` for work that releases the interpreter's lock."""
+    with ThreadPoolExecutor(cores) as pool:
+        return list(pool.map(work, items))
