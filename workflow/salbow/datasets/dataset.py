@@ -1,25 +1,11 @@
 """The table of pictures that every source is read into."""
 
-import re
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 Role = Literal["train", "val", "test", "unused"]
-
-SPELLINGS: dict[str, Role] = {
-    **dict.fromkeys(("train", "training", "trainval", "trn"), "train"),
-    **dict.fromkeys(("val", "valid", "validate", "validation", "dev"), "val"),
-    **dict.fromkeys(("test", "testing", "tst", "eval", "evaluation", "holdout"), "test"),
-}
-
-
-def role_named(text: str) -> Role | None:
-    """The role that a folder's name or a cell spells, such as `Valid`, `seg_train` or `testset`."""
-    words = (word.removesuffix("set") for word in re.findall("[a-z]+", text.lower()))
-    roles = {SPELLINGS[word] for word in words if word in SPELLINGS}
-    return roles.pop() if len(roles) == 1 else None
 
 
 class Picture(NamedTuple):
@@ -29,6 +15,7 @@ class Picture(NamedTuple):
     roles: tuple[Role, ...] = ()  # one for each split
     group: str = ""  # pictures that share a group show one specimen; "" is no group
     digest: str = ""  # hexadecimal hash of the file's contents
+    fold: str = ""  # as the user's table has it; "" is no fold
 
 
 @dataclass(frozen=True)
@@ -39,6 +26,7 @@ class Dataset:
     skipped: list[tuple[str, str]] = field(default_factory=list)  # name and reason
     repeats: list[list[int]] = field(default_factory=list)  # sets of copies and near-copies, as row numbers
     notes: list[str] = field(default_factory=list)  # what a reader of the scores must know
+    unlabelled: list[Picture] = field(default_factory=list)  # pictures that nobody has labelled yet
 
     @property
     def classes(self) -> list[str]:

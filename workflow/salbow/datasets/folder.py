@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from salbow.datasets.dataset import Dataset, Picture, Role, role_named
+from salbow.datasets.dataset import Dataset, Picture, Role
+from salbow.datasets.names import role_named
 from salbow.errors import SalbowError
 from salbow.pictures import SUFFIXES
 
@@ -49,7 +50,7 @@ def list_pictures(paths: Iterable[str | Path]) -> Iterator[Path]:
 Tree = dict[str, list[str]]  # each picture's name, and the folders above it that are still to be explained
 
 
-def read_folder(folder: Path, *, excluded: Callable[[str], bool], ignore: Path | None) -> Dataset:
+def read_folder(folder: Path, *, excluded: Callable[[str], bool], ignore: Path | None, classes: bool) -> Dataset:
     """Read `class/picture`, `split/class/picture` or `class/split/picture`.
 
     Any of them may lie in wrapper folders, and the pictures may lie deeper.
@@ -65,7 +66,9 @@ def read_folder(folder: Path, *, excluded: Callable[[str], bool], ignore: Path |
         )
 
     places = _split_above_classes(tree) or _split_inside_classes(tree)
-    if not places:
+    if not classes:
+        places = {name: places.get(name, ("", ())) for name in tree}
+    elif not places:
         places = {name: (folders[0], ()) for name, folders in tree.items() if folders}
         if all(map(role_named, {label for label, _ in places.values()})):
             raise SalbowError(

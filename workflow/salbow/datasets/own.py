@@ -20,6 +20,7 @@ def read_dataset(
     label_column: str | None = None,
     group_column: str | None = None,
     group_pattern: str | None = None,
+    label_pattern: str | None = None,
     images: Path | None = None,
     exclude: Iterable[str] = (),
     ignore: Path | None = None,
@@ -41,15 +42,19 @@ def read_dataset(
                     f"{source} is a folder, and --images, --path-column, --label-column and --group-column "
                     "are for tables. Give the table instead, or leave them out."
                 )
-            dataset = read_folder(source, excluded=excluded, ignore=ignore)
+            dataset = read_folder(source, excluded=excluded, ignore=ignore, classes=not label_pattern)
         elif is_picture(source.name):
             raise SalbowError(f"{source} is one picture. Give a folder of class folders, or a table.")
         else:
             dataset = read_table(source, columns, images=images, excluded=excluded, ignore=ignore)
     except OSError as error:
         raise SalbowError(f"Cannot read {error.filename or source}: {error.strerror or error}.") from error
+    if label_pattern:
+        pairs = zip(dataset.pictures, _matches(dataset.pictures, label_pattern, "label"), strict=True)
+        dataset = replace(dataset, pictures=[p._replace(labels=(label,)) for p, label in pairs if label])
     if group_pattern:
-        dataset = replace(dataset, pictures=_grouped(dataset.pictures, group_pattern))
+        pairs = zip(dataset.pictures, _matches(dataset.pictures, group_pattern, "group"), strict=True)
+        dataset = replace(dataset, pictures=[p._replace(group=group) for p, group in pairs])
     dataset = _settle_roles(dataset)
     return replace(dataset, notes=dataset.notes + _doubts(dataset))
 
@@ -61,21 +66,21 @@ def _matcher(globs: Iterable[str]) -> Callable[[str], bool]:
     return lambda name: any(pattern.match(f"/{name}/") for pattern in patterns)
 
 
-def _grouped(pictures: list[Picture], pattern: str) -> list[Picture]:
+def _matches(pictures: list[Picture], pattern: str, purpose: str) -> list[str]:
     try:
         expression = re.compile(pattern)
     except re.error as error:
-        raise SalbowError(f"--group-pattern is not a regular expression: {error}.") from error
+        raise SalbowError(f"--{purpose}-pattern is not a regular expression: {error}.") from error
 
     def group(name: str) -> str:
         name = name.replace("\\", "/")
         match = expression.search(name.rpartition("/")[2]) or expression.search(name)
         return "/".join(filter(None, match.groups() or [match[0]])) if match else ""
 
-    pictures = [picture._replace(group=group(picture.name)) for picture in pictures]
-    if pictures and not any(picture.group for picture in pictures):
-        raise SalbowError(f"--group-pattern {pattern} matches none of the names, such as {pictures[0].name}.")
-    return pictures
+    found = [group(picture.name) for picture in pictures]
+    if pictures and not any(found):
+        raise SalbowError(f"--{purpose}-pattern {pattern} matches none of the names, such as {pictures[0].name}.")
+    return found
 
 
 def _settle_roles(dataset: Dataset) -> Dataset:

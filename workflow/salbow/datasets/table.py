@@ -7,8 +7,9 @@ from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
-from salbow.datasets.dataset import SPELLINGS, Dataset, Picture, role_named
+from salbow.datasets.dataset import Dataset, Picture
 from salbow.datasets.folder import is_picture, walk
+from salbow.datasets.names import SPELLINGS, role_named
 from salbow.datasets.sheets import Rows, read_sheets
 from salbow.errors import SalbowError
 
