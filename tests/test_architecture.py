@@ -5,7 +5,8 @@ from running import ROOT, run
 
 # A part imports only the parts before it.
 ORDER = [
-    *("errors", "files", "cores", "spreadsheet", "hdf5", "simd", "jit", "pictures", "vision", "learning", "datasets"),
+    *("errors", "links", "files", "cores", "spreadsheet", "hdf5", "simd", "jit", "pictures", "vision", "learning"),
+    "datasets",
     *("settings", "recipe", "experiment", "features", "model", "prediction", "explanation", "report", "pipeline"),
     *("classifier", "commands", "cli", "__init__"),
 ]

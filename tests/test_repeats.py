@@ -7,9 +7,8 @@ from PIL import Image, ImageEnhance
 from skimage import data as photos
 
 from salbow.datasets.benchmarks import read_benchmark
-from salbow.datasets.survey import THUMBNAIL, _thumbnail
 from salbow.pictures import read_image
-from salbow.vision.repeats import near_copies
+from salbow.vision.repeats import near_copies, thumbnail
 
 
 def resized(image, rng):
@@ -82,7 +81,11 @@ def specimens(make, count):
 
 
 def thumbnails(images):
-    return np.array([_thumbnail(read_image(np.asarray(image), THUMBNAIL)) for image in images])
+    return np.array([thumbnail(read_image(np.asarray(image))) for image in images])
+
+
+def search(stack, **options):
+    return near_copies(stack, [str(row) for row in range(len(stack))], {}, **options)
 
 
 @pytest.fixture(scope="module")
@@ -95,31 +98,31 @@ def originals():
 def test_copies_join_their_originals(originals, change):
     rng = np.random.default_rng(0)
     copies = [change(image, rng) for image in originals]
-    assert near_copies(thumbnails(originals + copies)).tolist() == list(range(8)) * 2
+    assert search(thumbnails(originals + copies)).tolist() == list(range(8)) * 2
 
 
 def test_a_burst_of_copies_does_not_hide_another(originals):
     rng = np.random.default_rng(0)
     shots = [originals[0], shifted(originals[0], rng)]
-    assert not near_copies(thumbnails(recompressed(shot, rng) for shot in shots * 10)).any()
+    assert not search(thumbnails(recompressed(shot, rng) for shot in shots * 10)).any()
 
 
 @pytest.mark.parametrize("make", [leaf, tile, disc, blank])
 def test_look_alikes_stay_apart(make):
-    assert near_copies(thumbnails(specimens(make, 60))).tolist() == list(range(60))
+    assert search(thumbnails(specimens(make, 60))).tolist() == list(range(60))
 
 
 def test_copies_are_found_among_look_alikes():
     rng, leaves = np.random.default_rng(0), specimens(leaf, 60)
     stack = thumbnails(leaves + [shifted(image, rng) for image in leaves])
-    first = near_copies(stack)
+    first = search(stack)
     assert np.mean(first[60:] == first[:60]) >= 0.8 and first[:60].tolist() == list(range(60))
-    np.testing.assert_array_equal(near_copies(stack, cores=2), first)
+    np.testing.assert_array_equal(search(stack, cores=2), first)
 
 
 def test_real_scenes(data):
     pictures = read_benchmark("scene15", data).pictures[::9]
     rng, images = np.random.default_rng(0), [Image.fromarray(read_image(p.path)) for p in pictures]
-    first = near_copies(thumbnails(images + [all_four(image, rng) for image in images[::5]]))
+    first = search(thumbnails(images + [all_four(image, rng) for image in images[::5]]))
     assert np.mean(first[len(images) :] == first[: len(images) : 5]) >= 0.92
     assert len(set(first[: len(images)])) >= len(images) - 3

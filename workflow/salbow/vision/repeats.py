@@ -5,15 +5,17 @@ then aligned, and confirmed only if the fine texture agrees. Outlines count for 
 different leaves on one background have the same outline.
 """
 
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain
 
 import cv2
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from salbow.cores import threaded
+from salbow.links import linked
+
+SIDE = 96  # of a thumbnail
 COARSE = 32  # side of the thumbnail that views are taken from
 WINDOW = 0.76  # share of the side that a view covers
 FREQUENCIES = 7  # cosines along each side of a view
@@ -29,15 +31,30 @@ MIN_AGREEMENT = 0.8  # correlation of the aligned textures
 MIN_TEXTURE = 0.01  # share of the picture that has texture to compare
 
 
-def near_copies(thumbnails: np.ndarray, *, cores: int = 1) -> np.ndarray:
-    """Return, for each of the (N, S, S) grey thumbnails, the first row of its set of near-copies."""
+def thumbnail(picture: np.ndarray) -> np.ndarray:
+    """All that the search needs of an (H, W, 3) picture."""
+    return cv2.resize(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+
+
+def near_copies(
+    thumbnails: np.ndarray, names: Sequence[str], judged: dict[str, float], *, cores: int = 1
+) -> np.ndarray:
+    """Return, for each thumbnail, the first row of its set of near-copies.
+
+    `names` identify the pictures' contents. `judged` remembers verdicts, and is left with those that were used.
+    """
     first = np.arange(len(thumbnails))
     agreements: dict[frozenset[int], float] = {}
+    known = judged.copy()
+    judged.clear()
 
-    def judge(proposals: np.ndarray) -> list[float]:
-        return [_agreement(thumbnails[row], thumbnails[other], VIEWS[view]) for row, other, view in proposals]
+    def judge(proposal: list[int]) -> float:
+        row, other, view = proposal
+        key = f"{names[row]} {names[other]} {view}"
+        judged[key] = known[key] if key in known else _agreement(thumbnails[row], thumbnails[other], VIEWS[view])
+        return judged[key]
 
-    with threadpool_limits(1), ThreadPoolExecutor(cores) as pool:
+    with threadpool_limits(1):
         among = first.copy()
         for describe, slope, least in [(_shrunk, 1, 0.75), (_relief, -0.5, 0.68)]:
             if len(among) < 2:
@@ -47,13 +64,12 @@ def near_copies(thumbnails: np.ndarray, *, cores: int = 1) -> np.ndarray:
             todo = np.arange(len(among))
             while len(todo):
                 blocks = np.array_split(todo, len(todo) // 512 + 1)
-                found = np.concatenate(list(pool.map(partial(index.propose, least, first[among]), blocks)))
+                found = np.concatenate(threaded(partial(index.propose, least, first[among]), blocks, cores))
                 found[:, :2] = among[found[:, :2]]
                 new = {pair: p for p in found[::-1].tolist() if (pair := frozenset(p[:2])) not in agreements}
-                batches = np.array_split(np.array(list(new.values())), 8 * cores)
-                agreements.update(zip(new, chain.from_iterable(pool.map(judge, batches)), strict=True))
+                agreements.update(zip(new, threaded(judge, list(new.values()), cores), strict=True))
                 links = [list(pair) for pair in new if agreements[pair] >= MIN_AGREEMENT]
-                first = _joined(first, links)
+                first = linked(len(first), np.array([list(p) for p, a in agreements.items() if a >= MIN_AGREEMENT]))
                 todo = np.flatnonzero(np.isin(among, links))
             # Where different specimens align, look-alikes crowd out the copy: search those again by relief.
             refuted = (pair for pair, value in agreements.items() if value and value < MIN_AGREEMENT)
@@ -183,19 +199,3 @@ def _texture(picture: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     xx, yy, xy = (cv2.GaussianBlur(product, (7, 7), 2) for product in (dx * dx, dy * dy, dx * dy))
     energy = xx + yy + 0.1
     return detail / np.sqrt(energy), (4 * (xx * yy - xy**2) / energy**2) ** 2
-
-
-def _joined(first: np.ndarray, links: list[list[int]]) -> np.ndarray:
-    """Merge the sets of each linked pair of rows. A set is named by its first row."""
-    parent = first.tolist()
-
-    def root(row: int) -> int:
-        while parent[row] != row:
-            parent[row] = parent[parent[row]]
-            row = parent[row]
-        return row
-
-    for pair in links:
-        low, high = sorted(map(root, pair))
-        parent[high] = low
-    return np.array([root(row) for row in range(len(parent))], int)
