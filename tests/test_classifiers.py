@@ -9,8 +9,10 @@ from sklearn.svm import SVC
 
 import salbow
 from salbow.learning import intervals, metrics, ridge, svm
+from salbow.learning.calibration import calibrate, softmax
 from salbow.learning.kernels import compare, fuse, similarity
-from salbow.learning.tuning import tune
+from salbow.learning.target import OneLabel
+from salbow.learning.tuning import Tuner
 
 
 def problem(n_classes, n=120, seed=0):
@@ -65,20 +67,26 @@ def test_one_versus_rest_has_an_svm_for_each_class():
 def test_ridge_is_the_same_with_and_without_a_kernel():
     x, _, truth = problem(4)
     theirs = KernelRidge(alpha=0.5, kernel="precomputed").fit(x @ x.T + 1, truth, sample_weight=metrics.balance(truth))
-    coefficients, bias = ridge.fit(x @ x.T, truth, 2)
-    np.testing.assert_allclose(x @ x.T @ coefficients + bias, theirs.predict(x @ x.T + 1), atol=1e-8)
-    weights, bias = ridge.fit_streamed(((r, x[r].astype("f4")) for r in (slice(50), slice(50, None))), truth, 2)
-    np.testing.assert_allclose(x @ weights.T + bias, theirs.predict(x @ x.T + 1), atol=1e-4)
+    dual, primal = ridge.Dual(x @ x.T, truth, 2), ridge.Primal(x.astype("f4").__getitem__, truth, 2)
+    np.testing.assert_allclose(x @ x.T @ dual.coefficients + dual.bias, theirs.predict(x @ x.T + 1), atol=1e-8)
+    np.testing.assert_allclose(x @ primal.weights.T + primal.bias, theirs.predict(x @ x.T + 1), atol=1e-4)
 
 
 def test_leaving_a_group_out_is_refitting_without_it():
     x, _, truth = problem(3)
     groups, kernel = np.arange(120).clip(min=4), x @ x.T + 1
-    scores = ridge.leave_out(x @ x.T, truth, 2, groups)
+    scores = ridge.Dual(x @ x.T, truth, 2).leave_out(groups)
     for held in (groups == 4, groups == 50):
         machine = KernelRidge(alpha=0.5, kernel="precomputed")
         machine.fit(kernel[~held][:, ~held], truth[~held], sample_weight=metrics.balance(truth)[~held])
         np.testing.assert_allclose(scores[held], machine.predict(kernel[held][:, ~held]), atol=1e-8)
+
+
+def test_leaving_out_is_the_same_with_and_without_a_kernel():
+    x, _, truth = problem(3, n=1300)
+    groups, rows = np.random.default_rng(0).integers(0, 600, 1300), np.r_[:900:2, 900:1300]
+    streamed = ridge.Primal(x.astype("f4").__getitem__, truth, 2).leave_out(groups, rows)
+    np.testing.assert_allclose(streamed, ridge.Dual(x @ x.T, truth, 2).leave_out(groups)[rows], atol=1e-5)
 
 
 def test_learned_weights_favour_the_channel_that_knows_the_labels():
@@ -91,10 +99,10 @@ def test_learned_weights_favour_the_channel_that_knows_the_labels():
 @pytest.mark.parametrize("classifier", ["ridge", "one-vs-rest", "one-vs-one"])
 def test_tuning_is_not_fooled_by_repeats(classifier):
     random = np.random.default_rng(0)
-    x, groups = random.normal(size=(60, 200)).repeat(3, axis=0), np.arange(60).repeat(3)
+    x, groups = np.tile(random.normal(size=(60, 200)), (3, 1)), np.tile(np.arange(60), 3)
     truth = np.eye(2, dtype=bool)[groups % 2]
     fooled, honest = (
-        tune(cosine_similarity(x), truth, given, classifier=classifier, widths=[0], cs=[10]).score
+        Tuner(OneLabel(truth), OneLabel(truth[:0]), given, classifier, 3).trial(cosine_similarity(x), 10).score
         for given in (np.arange(180), groups)
     )
     assert fooled > 0.9 and honest < 0.7
@@ -103,25 +111,26 @@ def test_tuning_is_not_fooled_by_repeats(classifier):
 def test_tuning_picks_the_width_that_validates_best():
     x, _, truth = problem(3)
     distances = ((x[:, None] - x[:80]) ** 2).sum(axis=2)
-    assert tune(distances, truth, np.arange(80), classifier="one-vs-rest", widths=[1e-3, 20], cs=[1]).width == 20
+    tuner = Tuner(OneLabel(truth[:80]), OneLabel(truth[80:]), np.arange(80), "one-vs-rest", 3)
+    assert tuner.choose(distances, [1e-3, 20], [1])[0] == 20
 
 
 def test_calibration_finds_the_true_sharpness():
     random = np.random.default_rng(0)
     scores = random.normal(size=(5000, 3))
     truth = np.eye(3, dtype=bool)[(3 * scores + random.gumbel(size=scores.shape)).argmax(axis=1)]
-    assert metrics.calibrate(truth, scores)[0] == pytest.approx(3, rel=0.06)
+    assert calibrate(truth, scores, np.zeros(3)).sharpness == pytest.approx(3, rel=0.06)
 
 
 def test_a_few_right_answers_do_not_earn_certainty():
     truth = np.eye(2, dtype=bool)[[0, 0, 1, 1]]
-    sharpness = metrics.calibrate(truth, 1.0 * truth)[0]
-    assert metrics.probabilities(1.0 * truth, sharpness).max() == pytest.approx(5 / 6, abs=0.01)
+    scores = calibrate(truth, 1.0 * truth, np.zeros(2)).apply(1.0 * truth)
+    assert softmax(scores).max() == pytest.approx(5 / 6, abs=0.01)
 
 
 def test_scores():
     x, y, truth = problem(4)
-    assert metrics.mean_score(truth, x[:, :4]) == pytest.approx(balanced_accuracy_score(y, x[:, :4].argmax(axis=1)))
+    assert OneLabel(truth).score(x[:, :4]) == pytest.approx(balanced_accuracy_score(y, x[:, :4].argmax(axis=1)))
     present = np.array([[1, 1, 1, 0, 1, 0, 0, 0]], bool).T
     assert metrics.equal_error_accuracies(present, -np.arange(8.0)[:, None]) == pytest.approx([0.75])
 
@@ -132,8 +141,8 @@ def test_intervals_cover_the_truth_95_times_in_100():
     for _ in range(400):
         luck = random.random(360)
         a, b = (1.0 * np.eye(2)[np.where(luck < skill, y, 1 - y)] for skill in (0.8, 0.6))
-        (weights, pull_a), (_, pull_b) = (intervals.influences(truth, scores, False) for scores in (a, b))
-        score, gain = metrics.mean_score(truth, a), metrics.mean_score(truth, a) - metrics.mean_score(truth, b)
+        (weights, pull_a), (_, pull_b) = (OneLabel(truth).influences(scores) for scores in (a, b))
+        score, gain = OneLabel(truth).score(a), OneLabel(truth).score(a) - OneLabel(truth).score(b)
         low, high = intervals.score_interval(score, weights, np.arange(360))
         least, most = intervals.gain_interval(gain, pull_a - pull_b, np.arange(360))
         covered.append((low < 0.8 < high, least < 0.2 < most))

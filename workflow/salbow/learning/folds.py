@@ -1,40 +1,67 @@
-"""Stratified partitions that keep each group of pictures together."""
-
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+"""Stratified folds that keep each group together, and that an edit hardly changes."""
 
 import numpy as np
 
-
-def folds(labels: np.ndarray, groups: np.ndarray, n: int, seed: int = 0) -> np.ndarray:
-    """Return each row's fold, from 0 to n - 1. With fewer than n groups, the last folds are empty."""
-    return deal(labels, groups, [1] * n, seed)
+_MAJORITY = 0.72  # of a group's pictures make it their class's: one wrong label in four is too few to undo that
+_SMALL = 0.1  # of the size of the average picture's group
 
 
-def deal(labels: np.ndarray, groups: np.ndarray, shares: Sequence[float], seed: int = 0) -> np.ndarray:
-    """Return each row's part, such that every class is divided about in proportion to `shares`.
+def folds(strata: np.ndarray, groups: np.ndarray, n: int, order: np.ndarray | None = None) -> np.ndarray:
+    """Each row's fold. With at most n groups, each is a fold.
 
-    Groups are dealt whole, largest first, each to the part furthest from its share of the group's classes.
-    Ties go to the larger share, and then to the emptier part.
+    A class's groups are ranked by `order`, and the ranking is cut into n runs, so an edit moves only the groups beside
+    a cut. Groups of mixed classes have a ranking of their own. So have small ones, which come and go, lest they move
+    large ones.
     """
-    _, group_of = np.unique(groups, return_inverse=True)
-    sizes = np.bincount(group_of)
-    contents: list[list[tuple[int, int]]] = [[] for _ in sizes]
-    for (group, label), count in Counter(zip(group_of.tolist(), labels.tolist(), strict=True)).items():
-        contents[group].append((label, count))
+    _, first, group = np.unique(groups, return_index=True, return_inverse=True)
+    keys = (groups if order is None else order)[first]
+    ranking = np.argsort(keys, kind="stable")
+    group, keys = np.argsort(ranking)[group], keys[ranking]
+    if len(keys) <= n:
+        return group
 
-    totals = Counter(labels.tolist())
-    held: dict[int, list[int]] = defaultdict(lambda: [0] * len(shares))
-    load = [0] * len(shares)
-    part_of = np.zeros(len(sizes), np.int64)
-    for group in np.lexsort((np.random.default_rng(seed).random(len(sizes)), -sizes)).tolist():
-        fullness = [0.0] * len(shares)
-        for label, count in contents[group]:
-            for part, share in enumerate(shares):
-                fullness[part] += held[label][part] / share * count / totals[label] ** 2
-        *_, part = min(zip(fullness, (-share for share in shares), load, range(len(shares)), strict=True))
-        part_of[group] = part
-        for label, count in contents[group]:
-            held[label][part] += count
-            load[part] += count
-    return part_of[group_of]
+    sizes = np.bincount(group)
+    cells, counts = np.unique(np.unique(strata, return_inverse=True)[1] * len(keys) + group, return_counts=True)
+    classes, members = np.divmod(cells, len(keys))
+    owner, owns = np.full(len(keys), -1), counts > _MAJORITY * sizes[members]
+    owner[members[owns]] = classes[owns]
+    kinds = 2 * owner + (sizes < _SMALL * sizes[group].mean())
+    _, heads, kind, lengths = np.unique(kinds, return_index=True, return_inverse=True, return_counts=True)
+    shifts = _fractions(keys[heads])  # or the same folds would get the odd groups of every class
+    fold = ((ranks(kind) + shifts[kind]) * n / lengths[kind]).astype(int)
+
+    for empty in np.setdiff1d(np.arange(n), fold):
+        fold[np.flatnonzero(fold == np.bincount(fold).argmax())[-1]] = empty
+    _spread(fold, classes, members, sizes, n)
+    return fold[group]
+
+
+def ranks(kinds: np.ndarray) -> np.ndarray:
+    """For each row, how many earlier rows are of its kind."""
+    order = np.argsort(kinds, kind="stable")
+    return (np.arange(len(kinds)) - np.searchsorted(kinds[order], kinds[order]))[np.argsort(order)]
+
+
+def _fractions(keys: np.ndarray) -> np.ndarray:
+    """Numbers between 0 and 1 that look random, and depend on each key alone."""
+    bits = keys.astype(np.uint64)
+    for _ in range(3):
+        bits = ((bits ^ bits >> 29) + 1) * 0x9E3779B97F4A7C15
+    return ((bits >> 40) + 0.5) / 2**24
+
+
+def _spread(fold: np.ndarray, classes: np.ndarray, members: np.ndarray, sizes: np.ndarray, n: int) -> None:
+    """Move a small group of each class that lies in one fold though it has several. Sorted `classes` have `members`."""
+    starts = np.flatnonzero(np.diff(classes, prepend=-1))
+    several = np.bincount(classes) > 1
+
+    def confined() -> np.ndarray:
+        return several & (np.minimum.reduceat(fold[members], starts) == np.maximum.reduceat(fold[members], starts))
+
+    candidates = np.unique(members[confined()[classes]])
+    for group in candidates[np.argsort(sizes[candidates], kind="stable")]:
+        home, before = fold[group], confined().sum()
+        for step in range(1, n + 1):  # the last step leads home
+            fold[group] = (home + step) % n
+            if confined().sum() < before:
+                break

@@ -6,35 +6,41 @@ several splits test.
 
 import numpy as np
 
-from salbow.learning.metrics import equal_error_accuracies
-
 _Z = 1.96
+_FOLDED = 1.5
 
 
-def influences(truth: np.ndarray, scores: np.ndarray, multilabel: bool) -> tuple[np.ndarray, np.ndarray]:
-    """Each picture's weight in the score, and how far it moves the score from what its classes expect."""
-    if multilabel:  # the mean of the two rates, with the thresholds held where they are equal
-        rates = np.nan_to_num(equal_error_accuracies(truth, scores))
-        cuts = [np.quantile(s[t], 1 - r) if t.any() else 0 for s, t, r in zip(scores.T, truth.T, rates, strict=True)]
-        truth, hits = np.hstack([truth, ~truth]), np.hstack([scores >= cuts, scores < cuts])
-    else:
-        hits = scores.argmax(axis=1)[:, None] == np.arange(truth.shape[1])
-    shares = truth / np.maximum(truth.sum(axis=0), 1)
-    weights = shares / truth.any(axis=0).sum()
-    return weights.sum(axis=1), (weights * (hits - (shares * hits).sum(axis=0))).sum(axis=1)
+def influences(truth: np.ndarray, hits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each picture's weight in the mean recall, and how far it moves that from what its classes expect."""
+    rows, classes = np.nonzero(truth)
+    counts, right = np.bincount(classes), hits[rows, classes]
+    weights = 1 / counts[classes] / np.count_nonzero(counts)
+    pulls = weights * (right - np.bincount(classes, right)[classes] / counts[classes])
+    return np.bincount(rows, weights, len(truth)), np.bincount(rows, pulls, len(truth))
 
 
-def score_interval(score: float, weights: np.ndarray, groups: np.ndarray) -> tuple[float, float]:
-    """Wilson's interval, for as many equal draws as the weighted groups are worth."""
-    spread = _Z**2 * _squares(weights, groups)
-    half = np.sqrt(spread * score * (1 - score) + spread**2 / 4)
-    return float((score + spread / 2 - half) / (1 + spread)), float((score + spread / 2 + half) / (1 + spread))
+def score_interval(
+    score: float, weights: np.ndarray, groups: np.ndarray, pulls: np.ndarray | None = None, *, folded: bool = False
+) -> tuple[float, float]:
+    """Wilson's interval, for as many equal draws as the weighted groups are worth.
+
+    With `pulls`, a group counts for more than one draw as far as its pictures are seen to fail independently.
+    """
+    variance = _squares(weights, groups)
+    if pulls is not None and pulls.any():
+        alone = weights @ weights
+        seen = np.clip(alone * _squares(pulls, groups) / (pulls @ pulls), alone, variance)
+        variance = seen + (variance - seen) * min(1, 2 * variance) ** 2
+    spread = _Z**2 * variance * (_FOLDED if folded else 1)
+    half = np.sqrt(spread * max(score * (1 - score), 0) + spread**2 / 4)
+    low, high = np.clip((score + spread / 2 + np.array([-half, half])) / (1 + spread), 0, 1)
+    return float(min(low, score)), float(max(high, min(score, 1)))
 
 
 def gain_interval(gain: float, differences: np.ndarray, groups: np.ndarray) -> tuple[float, float]:
     """The paired normal interval, from the differences between two classifiers' influences."""
     half = _Z * np.sqrt(_squares(differences, groups))
-    return float(gain - half), float(gain + half)
+    return float(max(gain - half, -1)), float(min(gain + half, 1))
 
 
 def _squares(values: np.ndarray, groups: np.ndarray) -> float:

@@ -1,6 +1,6 @@
 """Support vector machines on a precomputed kernel, by libsvm. Classes weigh equally.
 
-Like `ridge.fit`, each returns coefficients (pictures, outputs) and a bias: decisions = kernel @ coefficients + bias.
+Each returns coefficients (pictures, outputs) and a bias: decisions = kernel @ coefficients + bias.
 """
 
 import numpy as np

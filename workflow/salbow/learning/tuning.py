@@ -1,74 +1,115 @@
 """Choosing A and C, and calibrating, on pictures that the machine in question was not fitted to."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from salbow.learning import ridge, svm
+from salbow.learning.calibration import Calibration
 from salbow.learning.folds import folds
 from salbow.learning.kernels import similarity
-from salbow.learning.metrics import calibrate, mean_score
+from salbow.learning.target import Target
 
-FIT = {"one-vs-one": svm.one_vs_one, "one-vs-rest": svm.one_vs_rest, "ridge": ridge.fit}
-_ENOUGH = 500  # cross-validation stops at the fold that brings the held-out pictures to this many
-
-
-class Choice(NamedTuple):
-    width: float  # A of equation 13; 0 for the linear kernel
-    c: float
-    sharpness: float  # of the calibrated probabilities
-    score: float  # on the pictures that chose it
+TUNING_LIMIT = 3200  # the most training pictures, and the most validation pictures, that settings are chosen on
+_ENOUGH, _ENOUGH_RARE = 500, 50  # held-out pictures, in all and of each rare class, at which cross-validation stops
+_SVMS = {"one-vs-one": svm.one_vs_one, "one-vs-rest": svm.one_vs_rest}
 
 
-def class_scores(decisions: np.ndarray, classifier: str, n_classes: int) -> np.ndarray:
-    return svm.votes(decisions, n_classes) if classifier == "one-vs-one" else decisions
+class Trial(NamedTuple):
+    """A fit's calibration, and its score on the held-out pictures that gave that."""
+
+    calibration: Calibration
+    score: float
 
 
-def tune(
-    fused: np.ndarray,
-    truth: np.ndarray,
-    groups: np.ndarray,
-    *,
-    classifier: str,
-    widths: Sequence[float],
-    cs: Sequence[float],
-    n_folds: int = 3,
-    multilabel: bool = False,
-) -> Choice:
-    """The best-scoring settings; between equals, those with the least log loss.
+class Tuner:
+    """Tries settings. With no `validation` pictures, groups of `training` pictures are held out in turn.
 
-    `fused` is (n + v, n): the n training pictures, then v validation pictures, against the training pictures.
-    With no validation pictures, groups of training pictures are held out in turn.
+    A kernel is (n + v, n): the n training pictures, then the v validation pictures, against the training pictures.
     """
-    n, trials = fused.shape[1], []
-    for width in widths:
-        kernel = similarity(fused, width)
-        for c in cs:
-            if len(fused) == n and classifier == "ridge":
-                rows, scores = np.arange(n), ridge.leave_out(kernel, truth, c, groups)
-            else:
-                rounds = _rounds(truth, groups, n, n_folds)
-                rows = np.concatenate([held for _, held in rounds])
-                scores = np.vstack([_hold_out(kernel, truth, classifier, c, *pair) for pair in rounds])
-            sharpness, loss = calibrate(truth[rows], scores)
-            score = float(np.nan_to_num(mean_score(truth[rows], scores, multilabel)))
-            trials.append((round(score, 9), -loss, Choice(width, c, sharpness, score)))
-    return max(trials)[-1]
+
+    def __init__(self, training: Target, validation: Target, groups: np.ndarray, classifier: str, n_folds: int) -> None:
+        self.training, self.validation, self.classifier, self.n_folds = training, validation, classifier, n_folds
+        enough = min(2, np.count_nonzero(training.counts))
+        self.groups = groups if _shared(training.truth, groups).sum() >= enough else np.arange(len(groups))
+
+    def choose(self, fused: np.ndarray, widths: Sequence[float], cs: Sequence[float]) -> tuple[float, float, Trial]:
+        """The best-scoring width and C; between equals, those with the least log loss."""
+        kernels = ((width, similarity(fused, width)) for width in widths)
+        trials = [(width, c, self.trial(kernel, c)) for width, kernel in kernels for c in cs]
+        return max(trials, key=lambda t: (round(t[2].score, 9), -t[2].calibration.loss))
+
+    def fit(
+        self, kernel: np.ndarray, c: float, rows: np.ndarray | slice = slice(None)
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Coefficients and a bias, from the square kernel of those training pictures."""
+        if self.classifier in _SVMS:
+            return _SVMS[self.classifier](kernel, self.training.truth[rows], c)
+        fitted = ridge.Dual(kernel, self.training.truth[rows], c)
+        return fitted.coefficients, fitted.bias
+
+    def trial(self, kernel: np.ndarray, c: float) -> Trial:
+        n = len(self.training)
+        if len(self.validation):
+            return self.validate(self._hold_out(kernel, c, np.arange(n), np.arange(n, len(kernel))))
+        if self.classifier == "ridge":
+            return self.left_out(np.arange(n), ridge.Dual(kernel, self.training.truth, c).leave_out(self.groups))
+        scores = [self._hold_out(kernel, c, np.setdiff1d(np.arange(n), held), held) for held in self._rounds]
+        return self._cross_validate(np.concatenate(self._rounds), np.vstack(scores))
+
+    def validate(self, scores: np.ndarray) -> Trial:
+        """From the raw scores of the validation pictures."""
+        return self._assess(self.validation, scores)
+
+    def left_out(self, rows: np.ndarray, scores: np.ndarray) -> Trial:
+        """From a ridge fit's scores of training pictures, each without its group."""
+        return self._cross_validate(rows, ridge.restore(scores, self.training.truth, self.groups, rows))
+
+    def _cross_validate(self, rows: np.ndarray, scores: np.ndarray) -> Trial:
+        """A class that one group holds was unknown to the fit without that group, and tells nothing."""
+        truth = self.training.truth
+        return self._assess(type(self.training)(truth[rows] & _shared(truth, self.groups)), scores)
+
+    def _assess(self, held: Target, scores: np.ndarray) -> Trial:
+        calibration = held.calibrate(scores, self.training)
+        return Trial(calibration, float(np.nan_to_num(held.score(calibration.apply(scores)))))
+
+    @cached_property
+    def _rounds(self) -> list[np.ndarray]:
+        fold, counts = folds(self.training.strata, self.groups, self.n_folds), self.training.counts
+        wanted = np.where(2 * counts < counts.max(), counts.clip(max=_ENOUGH_RARE), 0)
+        return [
+            np.flatnonzero(fold == k)
+            for k in np.unique(fold)
+            if (fold < k).sum() < _ENOUGH or (self.training.take(fold < k).counts < wanted).any()
+        ]
+
+    def _hold_out(self, kernel: np.ndarray, c: float, fitted: np.ndarray, held: np.ndarray) -> np.ndarray:
+        n_classes = len(self.training.counts)
+        if not len(fitted):
+            return np.zeros((len(held), n_classes))
+        coefficients, bias = self.fit(kernel[np.ix_(fitted, fitted)], c, fitted)
+        decisions = kernel[np.ix_(held, fitted)].astype(coefficients.dtype) @ coefficients + bias
+        return svm.votes(decisions, n_classes) if self.classifier == "one-vs-one" else decisions
 
 
-def _rounds(truth: np.ndarray, groups: np.ndarray, n: int, n_folds: int) -> list[tuple[np.ndarray, np.ndarray]]:
-    if len(truth) > n:
-        return [(np.arange(n), np.arange(n, len(truth)))]
-    fold = folds(truth.argmax(axis=1), groups, n_folds)
-    return [
-        (np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in np.unique(fold) if (fold < k).sum() < _ENOUGH
-    ]
+def widths(fused: np.ndarray, kernel: str, multiples: Sequence[float]) -> list[float]:
+    """A of equation 13, as multiples of the mean distance; 0 for the linear kernel."""
+    return [a * max(float(fused.mean()), 1e-2) for a in multiples] if kernel == "chi2" else [0.0]
 
 
-def _hold_out(
-    kernel: np.ndarray, truth: np.ndarray, classifier: str, c: float, fitted: np.ndarray, held: np.ndarray
-) -> np.ndarray:
-    coefficients, bias = FIT[classifier](kernel[np.ix_(fitted, fitted)], truth[fitted], c)
-    decisions = kernel[np.ix_(held, fitted)].astype(coefficients.dtype) @ coefficients + bias
-    return class_scores(decisions, classifier, truth.shape[1])
+def judge(fused: np.ndarray, target: Target, groups: np.ndarray, kernel: str) -> float:
+    """The held-out score of ridge regression with fixed settings, which no change to the classifier moves.
+
+    `fused` is (n + v, n), as a `Tuner`'s kernel is. `target` has its rows, and `groups` at least the first n.
+    """
+    training, validation = np.split(np.arange(len(fused)), [fused.shape[1]])
+    tuner = Tuner(target.take(training), target.take(validation), groups[training], "ridge", 0)
+    return tuner.choose(fused, widths(fused, kernel, [1]), [3])[2].score
+
+
+def _shared(truth: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Whether each class has pictures in more than one group."""
+    return (truth & (groups[:, None] != groups[truth.argmax(axis=0)])).any(axis=0)
