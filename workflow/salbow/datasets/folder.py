@@ -1,129 +1,133 @@
-"""Pictures in folders, labelled by the folders' names."""
+"""The files under a folder, and which of them could be pictures."""
 
 import os
-from collections import Counter, defaultdict
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-from salbow.datasets.dataset import Dataset, Picture, Role
-from salbow.datasets.names import role_named
 from salbow.errors import SalbowError
-from salbow.pictures import SUFFIXES
+from salbow.pictures import OTHER_SUFFIXES, SUFFIXES
+from salbow.pictures.formats import DECODERS
 
-HIDDEN = (".", "__MACOSX", "@eaDir", "$RECYCLE.BIN", "Thumbs.db", "desktop.ini")
+# A leading dot hides a name, unless it is a decimal point: `.22 calibre`.
+HIDDEN = re.compile(
+    r"\.(?!\d)|(__MACOSX|@eaDir|#recycle|\$RECYCLE\.BIN|System Volume Information|lost\+found"
+    r"|Thumbs\.db|desktop\.ini|DICOMDIR)$"
+)
+MAX_ROUTES = 50  # by which links may lead to one folder
+_ENDING = re.compile(r"\.[a-z][a-z0-9]{0,4}")
+_RUN_FOLDERS = ("artifacts", "tables")
+
+
+class Listing(NamedTuple):
+    """Names relative to a folder."""
+
+    pictures: list[str]
+    skipped: list[tuple[str, str]]  # what looks like a picture and cannot be read, with the reason
+    others: list[str]
+
+
+def ending(name: str) -> str:
+    return name[dot:].lower() if (dot := name.rfind(".")) > name.rfind("/") else ""
 
 
 def is_picture(name: str) -> bool:
-    return name[name.rfind(".") :].lower() in SUFFIXES
+    return ending(name) in SUFFIXES
 
 
-def walk(folder: Path, ignore: Path | None = None) -> Iterator[str]:
-    """Yield the visible files under `folder` in order, as relative names with forward slashes.
+def could_be_picture(path: str) -> bool:
+    """A file with no ending, such as DICOM's `IM0001` and `1.2.840.17`, is told by its first bytes."""
+    suffix = ending(path)
+    if suffix in SUFFIXES or suffix in OTHER_SUFFIXES:
+        return True
+    if (_ENDING.fullmatch(suffix) and suffix != ".ima") or not os.path.isfile(path):  # noqa: PTH113
+        return False
+    try:
+        with Path(path).open("rb") as file:
+            head = file.read(132)
+    except OSError:
+        return True  # so that it is reported
+    return any(re.match(signature, head, re.DOTALL) for signature in DECODERS)
 
-    Links are followed, except into `ignore` or back to a folder that they lie in.
-    """
 
-    def visit(path: str, prefix: str, closed: frozenset[str]) -> Iterator[str]:
-        with os.scandir(path) as listing:
-            entries = sorted(listing, key=lambda entry: entry.name)
+def obstacle(path: str, regular: bool) -> str:
+    """Why a file that exists is not worth opening, if so."""
+    if not regular:
+        return "not a regular file" if Path(os.path.realpath(path)).is_fifo() else "a link that leads to no file"
+    return f"{suffix} files cannot be read; export as TIFF or PNG" if (suffix := ending(path)) in OTHER_SUFFIXES else ""
+
+
+def walk(folder: Path) -> Iterator[str]:
+    """Yield the visible files under `folder` in order, as relative names with forward slashes."""
+    return (name for name, _ in _entries(folder))
+
+
+def _entries(folder: Path, closed: Callable[[str], bool] = lambda real: False) -> Iterator[tuple[str, bool]]:
+    """Yield each name, and whether it is a regular file. Links are followed, except back to a folder they lie in."""
+
+    def listed(path: str) -> Iterator[os.DirEntry[str]]:
+        try:
+            with os.scandir(path) as listing:
+                return iter(sorted(listing, key=lambda entry: entry.name))
+        except OSError as error:
+            raise SalbowError(f"Cannot read {path}: {error.strerror}.") from error
+
+    root = Path(os.path.realpath(folder))
+    above, routes = set(map(str, root.parents)), Counter[str]()
+    trail = {str(root): ("", listed(str(folder)))}  # the open folders, by their real paths
+    while trail:
+        parent, (prefix, entries) = next(reversed(trail.items()))
         for entry in entries:
-            if entry.name.startswith(HIDDEN):
+            if HIDDEN.match(entry.name):
                 continue
-            if not entry.is_dir():
-                yield prefix + entry.name
-            elif (real := os.path.realpath(entry)) not in closed:
-                yield from visit(entry.path, f"{prefix}{entry.name}/", closed | {real})
-
-    real = folder.resolve()
-    return visit(str(folder), "", frozenset(map(str, [real, *real.parents, (ignore or real).resolve()])))
+            link = entry.is_symlink()
+            if not (os.path.isdir(entry) if link else entry.is_dir()):  # noqa: PTH112
+                yield prefix + entry.name, os.path.isfile(entry) if link else entry.is_file()  # noqa: PTH113
+                continue
+            real = os.path.realpath(entry) if link else f"{parent}/{entry.name}"
+            if real not in trail and real not in above and not closed(real):
+                routes[real] += 1
+                if routes[real] > MAX_ROUTES:
+                    raise SalbowError(f"Links in {folder} lead to {real} in more than {MAX_ROUTES} ways. Remove some.")
+                trail[real] = f"{prefix}{entry.name}/", listed(entry.path)
+                break
+        else:
+            del trail[parent]
 
 
 def list_pictures(paths: Iterable[str | Path]) -> Iterator[Path]:
-    """Yield the pictures under each folder, and every other path as it is, so that a bad one is reported."""
+    """Yield whatever could be a picture under each folder, and every other path as it is, so that each is reported."""
     for path in map(Path, paths):
         if path.is_dir():
-            yield from (path / name for name in walk(path) if is_picture(name))
+            yield from (path / name for name in walk(path) if could_be_picture(f"{path}/{name}"))
         else:
             yield path
 
 
-Tree = dict[str, list[str]]  # each picture's name, and the folders above it that are still to be explained
+def list_folder(folder: Path, excluded: Callable[[str], bool], ignore: Path | None) -> Listing:
+    """`ignore` is the run's own folder. It is passed over, and so must hold no pictures."""
+    run = os.path.realpath(ignore) if ignore else ""
+    owned = {run, *(f"{run}/{name}" for name in _RUN_FOLDERS)} if run else set()
 
+    def closed(real: str) -> bool:
+        if real in owned:
+            names = (os.path.relpath(path, os.path.realpath(folder)) for path in list_pictures([real]))
+            if name := next((name for name in names if not excluded(name)), None):
+                raise SalbowError(
+                    f"--out {ignore} would hide pictures of {folder}, such as {name}. Give another --out."
+                )
+        return real in owned
 
-def read_folder(folder: Path, *, excluded: Callable[[str], bool], ignore: Path | None, classes: bool) -> Dataset:
-    """Read `class/picture`, `split/class/picture` or `class/split/picture`.
-
-    Any of them may lie in wrapper folders, and the pictures may lie deeper.
-    """
-    files = [name for name in walk(folder, ignore) if not excluded(name)]
-    tree = _unwrap({name: name.split("/")[:-1] for name in files if is_picture(name)})
-    others = Counter(Path(name).suffix.lower() or "no extension" for name in files if name not in tree)
-    kinds = ", ".join(f"{suffix} ({count})" for suffix, count in others.most_common(5))
-    if not tree:
-        raise SalbowError(
-            f"No pictures in {folder}{f', only {kinds}' if kinds else ''}. "
-            "Put JPEG, PNG, TIFF, BMP, GIF or WebP files in a folder for each class."
-        )
-
-    places = _split_above_classes(tree) or _split_inside_classes(tree)
-    if not classes:
-        places = {name: places.get(name, ("", ())) for name in tree}
-    elif not places:
-        places = {name: (folders[0], ()) for name, folders in tree.items() if folders}
-        if all(map(role_named, {label for label, _ in places.values()})):
-            raise SalbowError(
-                f"The pictures in {folder} are not in class folders. Make a folder for each class, "
-                "or give a table of paths and labels instead, with --images for this folder."
-            )
-    return Dataset(
-        [Picture(f"{folder}/{name}", name, (label,), roles) for name, (label, roles) in sorted(places.items())],
-        skipped=[(name, "not in a class folder") for name in tree if name not in places],
-        notes=[f"Files that are not pictures were left out: {kinds}."] if kinds else [],
-    )
-
-
-def _tops(tree: Tree) -> set[str]:
-    return {folders[0] for folders in tree.values() if folders}
-
-
-def _nested(tree: Tree) -> bool:
-    return 2 * sum(map(bool, tree.values())) > len(tree)
-
-
-def _unwrap(tree: Tree, classes: Iterable[str] = ()) -> Tree:
-    """Step into the only folder, for as long as it holds folders of pictures and is not a known class."""
-    while len(tops := _tops(tree)) == 1 and tops.isdisjoint(classes):
-        inner = {name: folders[1:] for name, folders in tree.items()}
-        if not _nested(inner):
-            break
-        tree = inner
-    return tree
-
-
-def _split_above_classes(tree: Tree) -> dict[str, tuple[str, tuple[Role, ...]]]:
-    branches: dict[str, Tree] = defaultdict(dict)
-    for name, folders in tree.items():
-        if folders:
-            branches[folders[0]][name] = folders[1:]
-    roles = {top: role for top in branches if (role := role_named(top))}
-    training = [top for top, role in roles.items() if role == "train" and _nested(branches[top])]
-    # Among other deep folders, and with no partner, `train` is a class: the vehicle.
-    if not training or (len(roles) == 1 and sum(map(_nested, branches.values())) > 1):
-        return {}
-    classes = _tops(_unwrap(branches[training[0]]))
-    return {
-        name: (folders[0], (role,))
-        for top, role in roles.items()
-        for name, folders in _unwrap(branches[top], classes).items()
-        if folders
-    }
-
-
-def _split_inside_classes(tree: Tree) -> dict[str, tuple[str, tuple[Role, ...]]]:
-    places: dict[str, tuple[str, tuple[Role, ...]]] = {}
-    for name, folders in tree.items():
-        if len(folders) > 1 and (role := role_named(folders[1])):
-            places[name] = folders[0], (role,)
-        elif folders:
-            return {}
-    return places
+    listing = Listing([], [], [])
+    for name, regular in _entries(folder, closed):
+        if excluded(name):
+            continue
+        if not could_be_picture(path := f"{folder}/{name}"):
+            listing.others.append(name)
+        elif reason := obstacle(path, regular):
+            listing.skipped.append((name, reason))
+        else:
+            listing.pictures.append(name)
+    return listing
