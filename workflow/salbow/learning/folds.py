@@ -2,8 +2,7 @@
 
 import numpy as np
 
-_MAJORITY = 0.72  # of a group's pictures make it their class's: one wrong label in four is too few to undo that
-_SMALL = 0.1  # of the size of the average picture's group
+_PURE = 0.95  # a group is of the class that has this share of its pictures, give or take one
 
 
 def folds(strata: np.ndarray, groups: np.ndarray, n: int, order: np.ndarray | None = None) -> np.ndarray:
@@ -23,9 +22,10 @@ def folds(strata: np.ndarray, groups: np.ndarray, n: int, order: np.ndarray | No
     sizes = np.bincount(group)
     cells, counts = np.unique(np.unique(strata, return_inverse=True)[1] * len(keys) + group, return_counts=True)
     classes, members = np.divmod(cells, len(keys))
-    owner, owns = np.full(len(keys), -1), counts > _MAJORITY * sizes[members]
+    owner, owns = np.full(len(keys), -1), counts + (counts > 1) >= _PURE * sizes[members]
     owner[members[owns]] = classes[owns]
-    kinds = 2 * owner + (sizes < _SMALL * sizes[group].mean())
+    small = sizes < 0.6 * np.cbrt(sizes[group].mean())  # singles among groups of 5, pairs among groups of 40
+    kinds = 2 * owner + small
     _, heads, kind, lengths = np.unique(kinds, return_index=True, return_inverse=True, return_counts=True)
     shifts = _fractions(keys[heads])  # or the same folds would get the odd groups of every class
     fold = ((ranks(kind) + shifts[kind]) * n / lengths[kind]).astype(int)

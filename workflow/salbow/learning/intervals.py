@@ -1,22 +1,23 @@
 """95 % intervals for the mean over classes, and for the difference between two classifiers.
 
-They cover the choice of test pictures. A group of pictures counts as one draw, and so does a picture that
-several splits test.
+They cover the choice of test pictures. The draws are groups of pictures, and a picture that several splits test
+is a group.
 """
 
 import numpy as np
 
 _Z = 1.96
-_FOLDED = 1.5
+# In a cross-validation, pictures teach each other's fits, so that two which are alike are right or wrong together.
+# That at most doubles the variance. This factor gives 95 % on random labels, where the effect is largest.
+_FOLDED = 1.6
 
 
-def influences(truth: np.ndarray, hits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each picture's weight in the mean recall, and how far it moves that from what its classes expect."""
+def influences(truth: np.ndarray, hits: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each true cell: its row, its weight in the mean recall, and how far it pulls that from its class's rate."""
     rows, classes = np.nonzero(truth)
     counts, right = np.bincount(classes), hits[rows, classes]
     weights = 1 / counts[classes] / np.count_nonzero(counts)
-    pulls = weights * (right - np.bincount(classes, right)[classes] / counts[classes])
-    return np.bincount(rows, weights, len(truth)), np.bincount(rows, pulls, len(truth))
+    return rows, weights, weights * (right - np.bincount(classes, right)[classes] / counts[classes])
 
 
 def score_interval(
@@ -24,13 +25,14 @@ def score_interval(
 ) -> tuple[float, float]:
     """Wilson's interval, for as many equal draws as the weighted groups are worth.
 
-    With `pulls`, a group counts for more than one draw as far as its pictures are seen to fail independently.
+    A group is one draw. With `pulls` it is more, as far as its pictures are seen to fail independently and there are
+    groups enough to tell.
     """
     variance = _squares(weights, groups)
     if pulls is not None and pulls.any():
         alone = weights @ weights
         seen = np.clip(alone * _squares(pulls, groups) / (pulls @ pulls), alone, variance)
-        variance = seen + (variance - seen) * min(1, 2 * variance) ** 2
+        variance = seen + (variance - seen) * min(1, 3 * variance)
     spread = _Z**2 * variance * (_FOLDED if folded else 1)
     half = np.sqrt(spread * max(score * (1 - score), 0) + spread**2 / 4)
     low, high = np.clip((score + spread / 2 + np.array([-half, half])) / (1 + spread), 0, 1)

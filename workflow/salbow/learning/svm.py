@@ -20,7 +20,8 @@ def one_vs_rest(kernel: np.ndarray, truth: np.ndarray, c: float) -> tuple[np.nda
 def one_vs_one(kernel: np.ndarray, truth: np.ndarray, c: float) -> tuple[np.ndarray, np.ndarray]:
     """One output for each pair of classes i < j, positive for i. A class with no picture loses every pair."""
     first, second = np.triu_indices(truth.shape[1], 1)
-    present, labels = truth.sum(axis=0) > 0, truth.argmax(axis=1)
+    labels = truth.argmax(axis=1)
+    present = np.isin(np.arange(truth.shape[1]), labels)
     coefficients, bias = np.zeros((len(truth), len(first)), np.float32), np.where(present[first], 1.0, -1.0)
     if present.sum() > 1:
         support, dual, intercept = _libsvm(kernel, labels, truth, c)

@@ -12,7 +12,8 @@ from salbow.learning.calibration import Calibration, calibrate, softmax
 from salbow.learning.folds import ranks
 
 _CERTAIN = 1e4  # the offset that rules a class out
-_LEEWAY = 2.0  # of a class's offset, for each factor e between its size and the usual one
+_LEEWAY = 4.0  # of a class's offset, for each factor e between its size and the usual one
+_FALSE_ALARMS = 0.02  # the share of other pictures that a class may take when none of its own can be held out
 _FEWEST = 3  # pictures of a class that are worth drawing
 
 
@@ -51,8 +52,13 @@ class Target(ABC):
 
     def interval(self, scores: np.ndarray, groups: np.ndarray, *, folded: bool = False) -> tuple[float, float]:
         """Of 95 %. `folded` says that the scores are pooled from the folds of a cross-validation."""
-        weights, pulls = self.influences(scores)
-        return intervals.score_interval(self.score(scores), weights, groups, pulls, folded=folded)
+        rows, weights, pulls = intervals.influences(*self._outcomes(scores))
+        return intervals.score_interval(self.score(scores), weights, groups[rows], pulls, folded=folded)
+
+    def influences(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each picture's weight in the score, and how far it moves the score from what its classes expect."""
+        rows, weights, pulls = intervals.influences(*self._outcomes(scores))
+        return np.bincount(rows, weights, len(self)), np.bincount(rows, pulls, len(self))
 
     @property
     @abstractmethod
@@ -64,8 +70,8 @@ class Target(ABC):
         """The measure of each class; NaN for one that these pictures cannot score."""
 
     @abstractmethod
-    def influences(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each picture's weight in the score, and how far it moves the score from what its classes expect."""
+    def _outcomes(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """A truth and answers whose mean recall is the score."""
 
     @abstractmethod
     def calibrate(self, scores: np.ndarray, training: "Target") -> Calibration:
@@ -93,25 +99,31 @@ class OneLabel(Target):
     def by_class(self, scores: np.ndarray) -> np.ndarray:
         return metrics.recalls(self.truth, self.answers(scores))
 
-    def influences(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return intervals.influences(self.truth, self.answers(scores))
+    def _outcomes(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self.truth, self.answers(scores)
 
     def calibrate(self, scores: np.ndarray, training: Target) -> Calibration:
         """A fit that nearly interpolates ignores class weights, so offsets make up for unequal classes.
 
-        Equal classes get none. A class with no picture here gets that of the classes nearest to it in size.
+        Equal classes get none. Classes with no picture here are lifted, size by size, until they raise false alarms.
         """
-        learned, sizes = training.counts > 0, np.log(training.counts.clip(min=1))
-        seen = np.flatnonzero(learned & (self.counts > 0))
-        if len(seen) < 2:
-            return Calibration(1.0, np.where(learned, 0, -_CERTAIN), 0.0)
-        rows = self.truth[:, seen].any(axis=1)
-        leeway = _LEEWAY * np.abs(sizes[seen] - np.median(sizes[seen]))
-        fitted = calibrate(self.truth[rows][:, seen], scores[rows][:, seen], leeway)
-        levels, level = np.unique(sizes[seen], return_inverse=True)
-        offsets = np.interp(sizes, levels, np.bincount(level, fitted.offsets) / np.bincount(level))
-        offsets[seen] = fitted.offsets
-        return fitted._replace(offsets=np.where(learned, offsets, -_CERTAIN))
+        learned, counts = training.counts > 0, training.counts
+        seen = learned & (self.counts > 0)
+        rows, offsets = self.truth[:, seen].any(axis=1), np.where(learned, 0, -_CERTAIN)
+        if not rows.any():
+            return Calibration(1.0, offsets, 0.0)
+        scores, sizes = scores[rows], np.log(counts[seen])
+        if len(sizes) > 1:
+            leeway = _LEEWAY * np.abs(sizes - np.median(sizes))
+            sharpness, offsets[seen], loss = calibrate(self.truth[rows][:, seen], scores[:, seen], leeway)
+        else:
+            sharpness, loss = 1 / (scores[:, seen].std() + 1e-2), 0.0
+        best = (sharpness * scores + offsets)[:, seen].max(axis=1)
+        for count in np.unique(counts[learned & ~seen]):
+            alike = ~seen & (counts == count)
+            floor = offsets[seen][np.abs(sizes - np.log(count)).argmin()]
+            offsets[alike] = max(floor, np.quantile(best - sharpness * scores[:, alike].max(axis=1), _FALSE_ALARMS))
+        return Calibration(sharpness, offsets, loss)
 
     @staticmethod
     def probabilities(scores: np.ndarray) -> np.ndarray:
@@ -133,13 +145,13 @@ class SeveralLabels(Target):
     def by_class(self, scores: np.ndarray) -> np.ndarray:
         return metrics.equal_error_accuracies(self.truth, scores)
 
-    def influences(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Of the mean of the two rates, with the thresholds held where they are equal."""
+    def _outcomes(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each label's presence and its absence, with the threshold held where their rates are equal."""
         rates, cuts = self.by_class(scores), np.zeros(scores.shape[1])
         for k in np.flatnonzero(scored := ~np.isnan(rates)):
             cuts[k] = np.quantile(scores[self.truth[:, k], k], 1 - rates[k])
         sides = np.hstack([self.truth & scored, ~self.truth & scored])
-        return intervals.influences(sides, np.hstack([scores >= cuts, scores < cuts]))
+        return sides, np.hstack([scores >= cuts, scores < cuts])
 
     def calibrate(self, scores: np.ndarray, training: Target) -> Calibration:
         """Each label is a choice between two classes, so a score of 0 is where a miss and a false alarm weigh alike.
@@ -150,6 +162,8 @@ class SeveralLabels(Target):
         for present, x, count in zip(self.truth.T, scores.T, training.counts, strict=True):
             if count in (0, len(training)):
                 fits.append((0.0, _CERTAIN if count else -_CERTAIN, 0.0))
+            elif not len(x):
+                fits.append((1.0, 0.0, 0.0))
             elif present.all() or not present.any():
                 sharpness = 1 / (x.std() + 1e-2)
                 fits.append((sharpness, (3 if present.any() else -3) - sharpness * x.mean(), 0.0))
@@ -174,4 +188,4 @@ def kind(several: bool) -> type[Target]:
 
 
 def _finite(scores: np.ndarray) -> np.ndarray:
-    return np.nan_to_num(scores, nan=-1e30, posinf=1e30, neginf=-1e30)
+    return np.nan_to_num(scores, nan=-1e30).clip(-1e30, 1e30)

@@ -13,7 +13,10 @@ from salbow.learning.kernels import similarity
 from salbow.learning.target import Target
 
 TUNING_LIMIT = 3200  # the most training pictures, and the most validation pictures, that settings are chosen on
-_ENOUGH, _ENOUGH_RARE = 500, 50  # held-out pictures, in all and of each rare class, at which cross-validation stops
+_ENOUGH, _ENOUGH_RARE = 450, 50  # held-out pictures, in all and of each rare class, at which cross-validation stops
+# An SVM's scores outgrow their evidence by about this power of its training set's size. Without allowing for that, a
+# calibration on folds makes the whole fit some 5 points overconfident.
+_GROWTH = 0.3
 _SVMS = {"one-vs-one": svm.one_vs_one, "one-vs-rest": svm.one_vs_rest}
 
 
@@ -27,13 +30,17 @@ class Trial(NamedTuple):
 class Tuner:
     """Tries settings. With no `validation` pictures, groups of `training` pictures are held out in turn.
 
+    A class that one group holds is never held out, as no fit would know it. Where that leaves too few, pictures are
+    held out singly.
+
     A kernel is (n + v, n): the n training pictures, then the v validation pictures, against the training pictures.
     """
 
     def __init__(self, training: Target, validation: Target, groups: np.ndarray, classifier: str, n_folds: int) -> None:
         self.training, self.validation, self.classifier, self.n_folds = training, validation, classifier, n_folds
-        enough = min(2, np.count_nonzero(training.counts))
+        enough = min(2, np.count_nonzero(training.counts > 1))
         self.groups = groups if _shared(training.truth, groups).sum() >= enough else np.arange(len(groups))
+        self._spare = training.truth[:, ~_shared(training.truth, self.groups)].sum(axis=1) == 0
 
     def choose(self, fused: np.ndarray, widths: Sequence[float], cs: Sequence[float]) -> tuple[float, float, Trial]:
         """The best-scoring width and C; between equals, those with the least log loss."""
@@ -57,7 +64,12 @@ class Tuner:
         if self.classifier == "ridge":
             return self.left_out(np.arange(n), ridge.Dual(kernel, self.training.truth, c).leave_out(self.groups))
         scores = [self._hold_out(kernel, c, np.setdiff1d(np.arange(n), held), held) for held in self._rounds]
-        return self._cross_validate(np.concatenate(self._rounds), np.vstack(scores))
+        rows = np.concatenate([np.zeros(0, int), *self._rounds])
+        (sharpness, offsets, loss), score = self._assess(
+            self.training.take(rows), np.vstack([self.training.truth[:0], *scores])
+        )
+        caution = (1 - 1 / self.n_folds) ** _GROWTH
+        return Trial(Calibration(caution * sharpness, caution * offsets, loss), score)
 
     def validate(self, scores: np.ndarray) -> Trial:
         """From the raw scores of the validation pictures."""
@@ -65,12 +77,8 @@ class Tuner:
 
     def left_out(self, rows: np.ndarray, scores: np.ndarray) -> Trial:
         """From a ridge fit's scores of training pictures, each without its group."""
-        return self._cross_validate(rows, ridge.restore(scores, self.training.truth, self.groups, rows))
-
-    def _cross_validate(self, rows: np.ndarray, scores: np.ndarray) -> Trial:
-        """A class that one group holds was unknown to the fit without that group, and tells nothing."""
-        truth = self.training.truth
-        return self._assess(type(self.training)(truth[rows] & _shared(truth, self.groups)), scores)
+        rows, scores = rows[self._spare[rows]], scores[self._spare[rows]]
+        return self._assess(self.training.take(rows), ridge.restore(scores, self.training.truth, self.groups, rows))
 
     def _assess(self, held: Target, scores: np.ndarray) -> Trial:
         calibration = held.calibrate(scores, self.training)
@@ -78,21 +86,20 @@ class Tuner:
 
     @cached_property
     def _rounds(self) -> list[np.ndarray]:
-        fold, counts = folds(self.training.strata, self.groups, self.n_folds), self.training.counts
-        wanted = np.where(2 * counts < counts.max(), counts.clip(max=_ENOUGH_RARE), 0)
+        rows = np.flatnonzero(self._spare)
+        spare = self.training.take(rows)
+        fold = folds(spare.strata, self.groups[rows], self.n_folds)
+        wanted = np.where(2 * spare.counts < spare.counts.max(), spare.counts.clip(max=_ENOUGH_RARE), 0)
         return [
-            np.flatnonzero(fold == k)
+            rows[fold == k]
             for k in np.unique(fold)
-            if (fold < k).sum() < _ENOUGH or (self.training.take(fold < k).counts < wanted).any()
+            if (fold < k).sum() < _ENOUGH or (spare.take(fold < k).counts < wanted).any()
         ]
 
     def _hold_out(self, kernel: np.ndarray, c: float, fitted: np.ndarray, held: np.ndarray) -> np.ndarray:
-        n_classes = len(self.training.counts)
-        if not len(fitted):
-            return np.zeros((len(held), n_classes))
         coefficients, bias = self.fit(kernel[np.ix_(fitted, fitted)], c, fitted)
         decisions = kernel[np.ix_(held, fitted)].astype(coefficients.dtype) @ coefficients + bias
-        return svm.votes(decisions, n_classes) if self.classifier == "one-vs-one" else decisions
+        return svm.votes(decisions, len(self.training.counts)) if self.classifier == "one-vs-one" else decisions
 
 
 def widths(fused: np.ndarray, kernel: str, multiples: Sequence[float]) -> list[float]:
