@@ -1,5 +1,8 @@
+import os
 import pickle
 import struct
+import subprocess
+import sys
 import zlib
 
 import cv2
@@ -10,7 +13,7 @@ from PIL import Image, ImageOps
 from skimage.data import astronaut
 
 from salbow.errors import SalbowError
-from salbow.pictures import read_image
+from salbow.pictures import decode, read_image
 
 RGB = np.ascontiguousarray(astronaut()[:480:8, ::6])
 GREY = RGB[..., 1].copy()
@@ -67,6 +70,52 @@ def test_transparency_is_white(tmp_path):
     assert_reads(tmp_path / "b.png", rgba)
 
 
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+@pytest.mark.parametrize("inks", [(255, 255), (0, 0), (255, 0), (240, 120)])
+def test_strokes_on_transparency_stay_visible(inks, dtype):
+    rgba = np.zeros((40, 40, 4), np.uint8)
+    rgba[10:13], rgba[25:28] = ((ink, ink, ink, 255) for ink in inks)
+    shown = read_image(rgba if dtype == np.uint8 else rgba * np.array([16, 16, 16, 257], dtype)).astype(int)
+    assert all(abs(shown[row, 9, 0] - ink) <= 1 for row, ink in zip((11, 26), inks, strict=True))
+    assert min(abs(shown[0, 0, 0] - ink) for ink in inks) > 50
+
+
+@pytest.mark.parametrize("suffix", ["png", "tif", "jp2"])
+def test_grey_with_transparency(tmp_path, suffix):
+    both = np.dstack([GREY // 2, GREY[::-1]])
+    Image.fromarray(both).save(tmp_path / f"a.{suffix}")
+    assert_reads(tmp_path / f"a.{suffix}", both[..., [0, 0, 0, 1]])
+
+
+def test_a_cut_out_with_white_inside_stays_on_white():
+    rgba = np.zeros((40, 40, 4), np.uint8)
+    rgba[5:35, 5:35, 3], rgba[7:33, 7:33] = 255, 255
+    assert read_image(rgba)[0, 0].tolist() == [255] * 3
+
+
+@pytest.mark.parametrize("mode", ["P", "PA", "CMYK", "YCbCr", "HSV", "LAB", "RGBX", "RGBa", "LA", "1"])
+def test_pillow_pictures_in_any_mode(mode):
+    image = Image.fromarray(RGB).convert("RGBA" if mode == "RGBa" else "RGB").convert(mode)
+    assert_reads(image, np.asarray(image.convert("RGB")))
+
+
+@pytest.mark.parametrize("dtype", ["<u2", ">u2", "i4", "f4"])
+def test_deep_pillow_pictures(dtype):
+    assert_reads(Image.fromarray((GREY.astype(int) * 16).astype(dtype)), GREY)
+
+
+@pytest.mark.parametrize("top", [255.6, 256, 270, 310])
+def test_floats_that_just_pass_255(top):
+    values = RGB * (top / 255)
+    assert_reads(values, np.rint(values.astype(np.float32)).clip(0, 255).astype(np.uint8))
+
+
+def test_a_fourth_plane_of_an_array_is_transparency_only_if_it_can_be():
+    rgba = np.dstack([RGB // 2, (GREY > 60) * np.uint8(255)])
+    assert_reads(rgba / 255, rgba)
+    assert decode(np.dstack([RGB, GREY]) * np.uint16(11)).pixels.shape[2] == 4
+
+
 @pytest.mark.parametrize("twin", [GREY, RGB], ids=["grey", "rgb"])
 @pytest.mark.parametrize("depth", DEPTHS)
 def test_deep_pictures(tmp_path, depth, twin):
@@ -98,6 +147,9 @@ def test_exif_orientation(tmp_path, name, orientation):
     stored.save(tmp_path / name, exif=exif, compression="tiff_lzw" if "lzw" in name else None)
     upright = ImageOps.exif_transpose(Image.open(tmp_path / name) if name == "a.jpg" else image)
     assert_reads(tmp_path / name, np.asarray(upright))
+    assert_reads((tmp_path / name).read_bytes(), np.asarray(upright))
+    with (tmp_path / name).open("rb") as file:
+        assert_reads(Image.open(file), np.asarray(upright))
 
 
 @pytest.mark.parametrize(("shape", "reduced"), [((600, 400), (300, 200)), ((15, 15), (15, 15)), ((1, 4000), (1, 300))])
@@ -125,7 +177,7 @@ def test_oversized_is_refused_from_its_header(tmp_path, side):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("suffix", ["jpg", "png", "tif", "bmp", "gif", "webp"])
+@pytest.mark.parametrize("suffix", ["jpg", "png", "tif", "bmp", "gif", "webp", "avif", "jp2", "ppm"])
 def test_truncated(tmp_path, suffix):
     path = tmp_path / f"a.{suffix}"
     Image.fromarray(RGB).save(path)
@@ -144,3 +196,14 @@ def test_what_is_no_picture(tmp_path):
     for array in (np.zeros(5), np.zeros((3, 8, 8)), np.zeros((0, 4))):
         with pytest.raises(SalbowError, match="shape"):
             read_image(array)
+
+
+def test_a_pipe_is_refused_without_waiting(tmp_path):
+    os.mkfifo(tmp_path / "a.jpg")
+    with pytest.raises(SalbowError, match=r"a\.jpg: a pipe"):
+        read_image(tmp_path / "a.jpg")
+
+
+def test_no_decoder_is_imported_before_its_use():
+    code = "import sys, salbow.pictures; print(*{'cv2', 'PIL', 'tifffile', 'imagecodecs'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code]).strip() == b""

@@ -1,7 +1,6 @@
 """From any source to upright pixels of the working size."""
 
 import os
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Union
 
 import numpy as np
@@ -19,7 +18,7 @@ Source = Union[str, os.PathLike[str], bytes, np.ndarray, "Image"]
 
 
 class Decoded(NamedTuple):
-    pixels: np.ndarray  # (H, W, C): uint8, uint16, int16, or float32 with NaN for no-data
+    pixels: np.ndarray  # (H, W, C): uint8, uint16, int16, or float32 with NaN or infinity for no-data
     note: str  # empty, or one fixed sentence for the summary
 
 
@@ -59,7 +58,7 @@ def _stored(source: Source, size: int | None) -> Stored:
     name = [os.fspath(source)] if isinstance(source, str | os.PathLike) else []
     try:
         if name:
-            stored = formats.read(formats.contents(name[0]), size, Path(name[0]).suffix)
+            stored = formats.read(formats.contents(name[0]), size, os.path.splitext(name[0])[1])  # noqa: PTH122
         elif isinstance(source, bytes):
             stored = formats.read(source, size)
         elif hasattr(source, "getexif"):
@@ -74,6 +73,8 @@ def _stored(source: Source, size: int | None) -> Stored:
         raise
     except UnreadablePicture as error:
         raise UnreadablePicture(*name, error.reason) from error
+    except NotImplementedError as error:
+        raise UnreadablePicture(*name, f"this kind of file is not supported ({error})") from error
     except Exception as error:  # decoders raise nearly anything on damaged data
         raise UnreadablePicture(*name, CORRUPT) from error
     return stored
@@ -97,7 +98,10 @@ def _resized(pixels: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
         return pixels
     if pixels.shape[2] > 4:  # OpenCV's limit
         return np.dstack([_resized(pixels[..., c : c + 4], shape) for c in range(0, pixels.shape[2], 4)])
-    if pixels.dtype.kind == "f" and (missing := np.isnan(pixels)).any():
+    if pixels.dtype.kind == "f" and not (known := np.isfinite(pixels)).all():
+        total, share, white = (
+            _resized(part.astype(np.float32), shape) for part in (np.where(known, pixels, 0), known, pixels == np.inf)
+        )
         with np.errstate(invalid="ignore"):
-            return _resized(np.nan_to_num(pixels), shape) / _resized((~missing).astype(np.float32), shape)
+            return np.where(white > 0.25, np.inf, total / share)
     return np.atleast_3d(cv2.resize(pixels, shape[::-1], interpolation=cv2.INTER_AREA))

@@ -1,5 +1,6 @@
 """16-bit PNG, PGM and PPM, and JPEG 2000. Pillow would keep only the high byte of their colours."""
 
+import logging
 import struct
 
 import numpy as np
@@ -7,6 +8,8 @@ import numpy as np
 from salbow.pictures.everyday import opened, orientation
 from salbow.pictures.stored import Stored, check_size
 from salbow.pictures.transparency import split_alpha
+
+logging.getLogger("imagecodecs").addHandler(logging.NullHandler())  # its remarks name no file
 
 
 def png(data: bytes, size: int | None) -> Stored:
@@ -33,6 +36,8 @@ def netpbm(data: bytes, size: int | None) -> Stored:
 def jpeg_2000(data: bytes, size: int | None) -> Stored:
     from imagecodecs import jpeg2k_decode
 
-    right, bottom, left, top, channels = struct.unpack_from(">4I16xH", data, data.index(b"\xff\x4f\xff\x51") + 8)
+    start = data.index(b"\xff\x4f\xff\x51")
+    right, bottom, left, top, channels = struct.unpack_from(">4I16xH", data, start + 8)
     check_size(bottom - top, right - left, channels)
-    return Stored(*split_alpha(np.atleast_3d(jpeg2k_decode(data, planar=False))))
+    pixels = np.atleast_3d(jpeg2k_decode(data, planar=False))
+    return Stored(*split_alpha(pixels, declared=b"cdef" in data[:start]))  # the box that gives channels a meaning

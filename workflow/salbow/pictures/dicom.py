@@ -1,6 +1,8 @@
 """DICOM, in the modality's own units and with the larger values brighter."""
 
 import io
+import warnings
+from collections.abc import Callable
 
 import imagecodecs
 import numpy as np
@@ -10,19 +12,23 @@ from pydicom.encaps import generate_frames
 from pydicom.pixels import apply_color_lut, apply_modality_lut, convert_color_space
 
 from salbow.pictures.ranges import without
-from salbow.pictures.stored import PROJECTED, Stored, UnreadablePicture, check_size
+from salbow.pictures.stored import CORRUPT, PROJECTED, Stored, UnreadablePicture, check_size
 
-CODECS = {  # pydicom's own plugins for these are further packages, one of them under the GPL
+CODECS: dict[uid.UID, Callable[..., np.ndarray]] = {
+    # pydicom's own plugins for these are further packages, one of them under the GPL
     **dict.fromkeys([uid.JPEGExtended12Bit, uid.JPEGLossless, uid.JPEGLosslessSV1], imagecodecs.jpeg_decode),
     **dict.fromkeys(uid.JPEGLSTransferSyntaxes, imagecodecs.jpegls_decode),
     **dict.fromkeys(uid.JPEG2000TransferSyntaxes, imagecodecs.jpeg2k_decode),
 }
 
+warnings.filterwarnings("ignore", module="pydicom")  # about tags that do not matter here
+
 
 def read(data: bytes, size: int | None) -> Stored:
     file = pydicom.dcmread(io.BytesIO(data), force=True)
     if "Rows" not in file:
-        raise UnreadablePicture("a DICOM file that holds no picture")
+        kind = uid.UID(file.file_meta.get("MediaStorageSOPClassUID") or "").name
+        raise UnreadablePicture(CORRUPT if "Image" in kind else "a DICOM file that holds no picture")
     shape = int(file.get("NumberOfFrames") or 1), file.Rows, file.Columns, file.SamplesPerPixel
     check_size(*shape[1:], pages=shape[0])
     pixels = _values(file, shape[0]).reshape(shape)
@@ -43,7 +49,9 @@ def _values(file: pydicom.Dataset, n_frames: int) -> np.ndarray:
         raise UnreadablePicture(f"DICOM compression {syntax.name} is not supported; save it uncompressed")
     if syntax not in CODECS:
         return file.pixel_array
-    values = np.stack([CODECS[syntax](frame) for frame in generate_frames(file.PixelData, number_of_frames=n_frames)])
+    room = file.Rows * file.Columns * file.SamplesPerPixel * -(-file.BitsAllocated // 8)  # all that a frame may take
+    frames = generate_frames(file.PixelData, number_of_frames=n_frames)
+    values = np.stack([CODECS[syntax](frame, out=bytearray(room)) for frame in frames])
     if file.PhotometricInterpretation == "YBR_FULL" and syntax != uid.JPEGExtended12Bit:
         return convert_color_space(values, "YBR_FULL", "RGB")
     spare = 8 * values.itemsize - file.BitsStored

@@ -28,6 +28,7 @@ def orientation(image: Image.Image) -> int:
 
 
 def from_pillow(image: Image.Image) -> Stored:
+    check_size(image.height, image.width)
     image.load()  # before the orientation is asked for, since Pillow turns some formats as it loads
     if image.mode.startswith(("I", "F")):
         return Stored(np.atleast_3d(np.asarray(image)), None, orientation(image))

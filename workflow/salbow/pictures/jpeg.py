@@ -10,23 +10,24 @@ from salbow.pictures.stored import CORRUPT, Stored, UnreadablePicture, check_siz
 
 MARKER = re.compile(rb"\xff[\xc0-\xcf\xda-\xfe]")  # those that a length follows
 FRAMES, LOSSLESS, PROGRESSIVE, SCAN = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}, 0xC3, 0xC2, 0xDA
-END, FILLER = b"\xff\xd9", bytes(range(37, 251, 3))
+END = b"\xff\xd9"
+FILLER = b"".join(bytes([*range(37, 251, 3), 0xFF, restart]) for restart in range(0xD0, 0xD8))
 
 
 def read(data: bytes, size: int | None) -> Stored:
     at = _next(data, 2, FRAMES)
     bits, height, width, channels = struct.unpack_from(">BHHB", data, at + 4)
     check_size(height, width, channels)
-    plain = bits == 8 and data[at + 1] != LOSSLESS
-    if data.find(END, _next(data, at, {SCAN})) > 0:
-        return _photograph(data, size) if plain else _exact(data)
-
-    # Only the end marker is missing if no pixel depends on what would have followed, and no scan is still to come.
-    endings = (data.removesuffix(b"\xff") + filler + END for filler in (b"", FILLER))
-    picture, other = (_photograph(ended, size) if plain else _exact(ended) for ended in endings)
-    if not np.array_equal(picture.pixels, other.pixels) or _finished(data, at) < channels:
-        raise UnreadablePicture(CORRUPT)
-    return picture
+    decoder = _photograph if bits == 8 and data[at + 1] != LOSSLESS else _exact
+    if data.rfind(END, _next(data, at, {SCAN})) < 0:
+        # Only the end marker is missing if no scan is still to come, and no pixel depends on what would follow.
+        data = data.removesuffix(b"\xff")
+        if _finished(data, at) < channels:
+            raise UnreadablePicture(CORRUPT)
+        data, longer = data + END, data + FILLER + END
+        if not np.array_equal(decoder(data, None).pixels, decoder(longer, None).pixels):
+            raise UnreadablePicture(CORRUPT)
+    return decoder(data, size)
 
 
 def _next(data: bytes, at: int, kinds: set[int]) -> int:
@@ -58,7 +59,7 @@ def _photograph(data: bytes, size: int | None) -> Stored:
     return from_pillow(image)._replace(shape=shape)
 
 
-def _exact(data: bytes) -> Stored:
+def _exact(data: bytes, size: int | None) -> Stored:
     from imagecodecs import jpeg8_decode
 
     return Stored(np.atleast_3d(jpeg8_decode(data)))

@@ -11,7 +11,8 @@ from salbow.pictures.ranges import depth_range, eight_bit, span
 from salbow.pictures.stored import UnreadablePicture
 
 Levels = tuple[tuple[float, float], ...]  # black and white of each channel; empty for 8-bit grey and RGB
-STRAYS = 0.02  # the share of pictures that may pass each end of the range
+STRAYS = 50  # one picture in so many may pass each end of the range
+ALONE = 8  # up to so many bands are each shown alone as well
 
 
 class Extent(TypedDict):
@@ -39,19 +40,32 @@ def choose_levels(extents: Iterable[Extent], names: Sequence[str] = ()) -> Level
     bounds = [_bounds([e["spans"][c % e["channels"]] for e in deep]) for c in range(n_channels)]
     lows, highs = zip(*filter(None, bounds), strict=True)
     joint = _rounded(min(lows), max(highs))
+    if joint in ((0, 1), (0, 256)) and all(map(_is_photograph, deep)):
+        return ()
     if 2 * len(deep) < len(extents):  # a few among 8-bit pictures, which they should look like
-        low, high = depth_range(joint[0], np.nextafter(joint[1], 0).item(), not all(e["whole"] for e in deep))
-        return ((float(low), float(joint[1] if high % 1 else high)),) * n_channels
+        low, high = depth_range(joint[0], joint[1] - (joint[1] >= 256), not all(e["whole"] for e in deep))
+        return ((float(low), float(high)),) * n_channels
     own = [_rounded(*bound) if bound else joint for bound in bounds]
     # Channels of much the same range share it, which keeps a photograph's colours.
     return tuple(joint if 2 * (high - low) >= joint[1] - joint[0] else (low, high) for low, high in own)
 
 
+def _ends(picture: Extent) -> tuple[float, float]:
+    values = [value for pair in picture["spans"] for value in pair or ()]
+    return min(values, default=0), max(values, default=0)
+
+
+def _is_photograph(picture: Extent) -> bool:
+    """Whether it is RGB in floats up to 1 or up to 255, which need no levels and may be mixed."""
+    low, high = _ends(picture)
+    return picture["channels"] == 3 and not picture["whole"] and low >= 0 and (high <= 1.001 or 16 <= high < 320)
+
+
 def _scale(picture: Extent) -> str:
-    top = max((s[1] for s in picture["spans"] if s and s[0] < s[1]), default=math.nan)
+    low, high = _ends(picture)
     if picture["whole"]:
-        return "whole values past 255" if top > 255 else ""
-    return "fractions up to 1" if (top <= 1 and any(s and s[1] % 1 for s in picture["spans"])) or top == 1 else ""
+        return "whole numbers" * (high > 16)
+    return "fractions up to 1" * (0 <= low < high <= 1)
 
 
 def _refuse_mixture(kinds: list[str], names: Sequence[str]) -> None:
@@ -66,25 +80,32 @@ def _bounds(spans: list[list[float] | None]) -> tuple[float, float] | None:
     if not (known := [s for s in known if s[0] < s[1]] or known):  # blank pictures count only if all are blank
         return None
     lows, highs = np.sort(known, axis=0).T
-    strays = int(STRAYS * len(known))
+    strays = (len(known) + STRAYS - 10) // STRAYS  # one of ten, too
     return float(lows[strays]), float(highs[-1 - strays])
 
 
 def _rounded(low: float, high: float) -> tuple[float, float]:
-    """Widen to multiples of a power of two that is about half the width. Values just past one do not count."""
+    """Widen to powers of two, or far from zero to multiples of one."""
     if low == high:
         low, high = min(low, 0), max(high, 0) or float(low == 0)
-    slack = (high - low) / 32
+    if low > high / 2 or high < low / 2:
+        step = _power(high - low) / 2
+        return math.floor(low / step) * step, math.ceil(high / step) * step
+    slack = (high - low) / 16  # so that values which just pass an end do not double it
     low, high = low + slack, high - slack
-    low = 0 if 0 < low < high / 2 else low
-    step = 2.0 ** math.ceil(math.log2(high - low) - 1)
-    return math.floor(low / step) * step, math.ceil(high / step) * step
+    return -_power(max(-low, high / 8)) if low < 0 else 0.0, _power(max(high, -low / 8)) if high > 0 else 0.0
+
+
+def _power(value: float) -> float:
+    return 2.0 ** math.ceil(math.log2(value))
 
 
 def _triples(n_channels: int) -> list[list[int]]:
-    """Those that are left over are each shown alone, in grey."""
-    whole = n_channels - n_channels % 3
-    return [[c, c + 1, c + 2] for c in range(0, whole, 3)] + [[c] for c in range(whole, n_channels)]
+    """A band that is shown as blue is a ninth of what a grey descriptor sees, so bands are also shown alone."""
+    triples = [[c, c + 1, c + 2] for c in range(0, n_channels - 2, 3)]
+    if 3 < n_channels <= ALONE:
+        return triples[:1] + [[c] for c in range(n_channels)]
+    return triples + [[c] for c in range(3 * len(triples), n_channels)]
 
 
 def n_triples(levels: Levels) -> int:

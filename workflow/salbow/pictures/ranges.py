@@ -2,18 +2,23 @@
 
 import numpy as np
 
-SATURATED = 65535
+FILLS = (9999, 32767, 65535, 99999, 2**31, 2**32)  # as float32 has them
+FEW = 4  # the pixels that a hot one touches when a picture is reduced
 
 
-def without(values: np.ndarray, no_data: float) -> np.ndarray:
-    """Return the values with NaN for `no_data`."""
+def without(values: np.ndarray, no_data: float, mark: float = np.nan) -> np.ndarray:
+    """Return the values with `mark` for `no_data`."""
     with np.errstate(over="ignore"):
         missing = values == no_data
-    return np.where(missing, np.float32("nan"), values) if missing.any() else values
+    return np.where(missing, np.float32(mark), values) if missing.any() else values
 
 
 def measured(pixels: np.ndarray) -> np.ndarray:
-    """Return the values as uint8, uint16, int16 or float32, with NaN for what cannot be a measurement."""
+    """Return the values as uint8, uint16, int16 or float32.
+
+    Files often do not declare their no-data value. One far below the rest, such as -9999, becomes NaN. A usual one far
+    above, such as 65535, may also be saturation, so it becomes infinity, which is white and sets no range either.
+    """
     if pixels.dtype == np.uint8:
         return pixels
     if pixels.dtype == bool:
@@ -21,36 +26,37 @@ def measured(pixels: np.ndarray) -> np.ndarray:
     if pixels.dtype.kind == "f":
         with np.errstate(over="ignore"):
             pixels = pixels.astype(np.float32)
-        pixels[np.abs(pixels) > 1e30] = np.nan
+        pixels[np.abs(pixels) > 9e19] = np.nan
     low, high = float(np.fmin.reduce(pixels, None)), float(np.fmax.reduce(pixels, None))
-    if low <= -999 and low < high and 0 < high - (least := float(pixels[pixels > low].min())) < least - low:
-        pixels = without(pixels, low)  # far below all else, such as -9999
+    if pixels.dtype.kind != "f" and low >= 0 and high in range(257, 2**16, 257) and not (pixels % 257).any():
+        return (pixels >> 8).astype(np.uint8)  # widened from 8 bits, however dark it is
+
+    if (low <= -999 or np.float32(high) in FILLS) and (rest := pixels[(pixels > low) & (pixels < high)]).size:
+        least, most = float(rest.min()), float(rest.max())
+        if np.float32(high) in FILLS and most < high / 4 and (pixels == high).sum() > FEW:
+            pixels, high = without(pixels, high, np.inf), most
+        if low <= -999 and least - low > high - least:
+            pixels = without(pixels, low)
     if pixels.dtype.kind == "f" or low < -(2**15) or high >= 2 ** (15 if low < 0 else 16):
         return pixels.astype(np.float32, copy=False)
-    pixels = pixels.astype(np.int16 if low < 0 else np.uint16, copy=False)
-    widened = low >= 0 and high > 256 and high % 257 == 0 and not (pixels % 257).any()
-    return (pixels >> 8).astype(np.uint8) if widened else pixels
+    return pixels.astype(np.int16 if low < 0 else np.uint16, copy=False)
 
 
-def span(plane: np.ndarray) -> tuple[float, float] | None:
-    """Return the least and greatest values of (H, W), but for a few lone ones far from the rest."""
+def span(plane: np.ndarray, reach: float = 0) -> tuple[float, float] | None:
+    """Return the least and greatest of (H, W), less a few lone values over `reach` widths from the rest."""
     import cv2
 
     plane = plane.astype(np.float32)
     valid = np.isfinite(plane)
-    if (full := plane == SATURATED).any():  # a fill value, if nothing else comes near; reducing has blurred its edge
-        rest = valid & ~cv2.dilate(full.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
-        if rest.any() and plane[rest].min() < plane[rest].max() < 2**14:
-            valid = rest
     values = plane[valid]
     if not values.size:
         return None
-    few = min(4 + values.size // 1000, values.size // 2)
+    few = min(FEW + values.size // 1000, values.size // 2)
     low, middle, high = np.partition(values, at := [few, values.size // 2, -1 - few])[at]
     patches = cv2.medianBlur(np.where(valid, plane, middle), 3)
     low, high = min(low, patches.min()), max(high, patches.max())
-    reach = (high - low) / 4
-    values = values[(values >= low - reach) & (values <= high + reach)]
+    margin = reach * (high - low)
+    values = values[(values >= low - margin) & (values <= high + margin)]
     return float(values.min()), float(values.max())
 
 
@@ -67,7 +73,7 @@ def depth_range(low: float, high: float, fractions: bool) -> tuple[float, float]
 
 def own_range(pixels: np.ndarray) -> tuple[float, float]:
     """Return one black and white for all channels of (H, W, C)."""
-    lows, highs = zip(*(span(plane) or (0, 0) for plane in np.moveaxis(pixels, 2, 0)), strict=True)
+    lows, highs = zip(*(span(plane, 0.25) or (0, 0) for plane in np.moveaxis(pixels, 2, 0)), strict=True)
     return depth_range(min(lows), max(highs), pixels.dtype.kind == "f")
 
 
@@ -76,9 +82,11 @@ def eight_bit(pixels: np.ndarray, ranges: list[tuple[float, float]] | None = Non
     if pixels.dtype == np.uint8:
         return pixels
     low, high = np.array(ranges or [own_range(pixels)], np.float32).T
-    values = pixels.astype(np.float32)
-    if (high - low).min() >= 256:  # whole levels, which a shift would give
-        values = (np.rint(values) - low) * (256 / (high - low))
-    else:
-        values = np.rint((values - low) * (255 / (high - low)))
-    return np.fmin(np.fmax(values, 0), 255).astype(np.uint8)
+    values, whole = pixels.astype(np.float32), (high - low).min() >= 256  # whole levels go as a shift takes them
+    if whole:
+        np.rint(values, values)
+    values -= low
+    values *= (256 if whole else 255) / (high - low)
+    if not whole:
+        np.rint(values, values)
+    return np.nan_to_num(values.clip(0, 255, values), copy=False).astype(np.uint8)

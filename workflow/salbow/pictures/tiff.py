@@ -24,6 +24,9 @@ logging.getLogger("tifffile").addHandler(logging.NullHandler())  # its remarks n
 def read(data: bytes, size: int | None) -> Stored:
     with tifffile.TiffFile(io.BytesIO(data), _multifile=False) as tiff:
         check_size(1, 1, pages=len(tiff.pages))
+        end = tiff.pages.next_page_offset or 0
+        if tiff.pages.first.samplesperpixel == 1 and any(data[end : end + tiff.tiff.offsetsize]):
+            raise UnreadablePicture(CORRUPT)  # the last page points at another, which may have been a channel
         pictures = [level for series in tiff.series for level in series.levels]
         if any(level.keyframe.photometric in (PHOTOMETRIC.CFA, PHOTOMETRIC.LINEAR_RAW) for level in pictures):
             raise unsupported(RAW)
@@ -43,7 +46,7 @@ def _flattened(series: tifffile.TiffPageSeries, file_size: int) -> tuple[np.ndar
     if axes == "QYX" and min(shape) <= FEW:
         axes = "YXC" if shape[2] == min(shape) else "CYX"
     note = ""
-    if axes[0] == "I" and page.bitspersample <= 8 and series.kind != "imagej":
+    if axes[0] == "I" and series.dtype.itemsize == 1 and series.kind != "imagej":
         axes, shape, note = page.axes, page.shape, FIRST_FRAME
 
     order = [axes.index("Y"), axes.index("X"), *(at for at, axis in enumerate(axes) if axis in "CES")]
@@ -55,6 +58,8 @@ def _flattened(series: tifffile.TiffPageSeries, file_size: int) -> tuple[np.ndar
     if any(part is None or max(np.add(part.dataoffsets, part.databytecounts)) > file_size for part in series):
         raise UnreadablePicture(CORRUPT)
 
+    if page.compression in JPEGS and page.planarconfig == 2 and page.photometric == PHOTOMETRIC.RGB:
+        page.photometric = PHOTOMETRIC.MINISBLACK  # each plane is a grey JPEG, which the decoder must be told
     pixels = (page if note else series).asarray(maxworkers=1).transpose(stacked + order)
     pixels = pixels.reshape(depth, height, width, -1)
     if pixels.dtype.kind == "c":
@@ -62,7 +67,7 @@ def _flattened(series: tifffile.TiffPageSeries, file_size: int) -> tuple[np.ndar
     if page.photometric == PHOTOMETRIC.PALETTE and page.colormap is not None and pixels.shape[3] <= 2:
         palette = (page.colormap.T >> (8 if page.colormap.max() > 255 else 0)).astype(np.uint8)
         pixels = np.concatenate([palette[pixels[..., 0].astype(np.uint16)], pixels[..., 1:]], -1)
-    elif 1 < page.bitspersample < 8 if isinstance(page.bitspersample, int) else False:
+    elif page.bitspersample in range(2, 8):
         pixels = (pixels * np.uint16(255) // (2**page.bitspersample - 1)).astype(np.uint8)
     elif NO_DATA in page.tags and pixels.dtype.itemsize > 1:
         pixels = without(pixels, float(page.tags[NO_DATA].value.replace(",", ".")))
