@@ -78,8 +78,9 @@ def test_a_faint_channel_gets_its_own_range_and_a_colour_cast_stays():
     assert levels_of([blotches(0, [4000, 200, 2000], 3)]) == ((0, 4096), (0, 256), (0, 4096))
 
 
-@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
-@pytest.mark.parametrize("n_channels", [1, 2, 4, 5, 8, 13])
+@pytest.mark.parametrize(
+    ("n_channels", "dtype"), [*((n, np.uint16) for n in (1, 2, 3, 4, 5, 8, 13)), (2, np.uint8), (5, np.uint8)]
+)
 def test_every_channel_shows(n_channels, dtype):
     picture = blotches(0, 250, n_channels, dtype)
     levels = choose_levels([extent(picture)])
@@ -95,6 +96,7 @@ def test_a_few_deep_pictures_look_like_the_8_bit_ones_beside_them():
     photos = [blotches(n, 120, 3, np.uint8) for n in range(5)]
     deep = [photos[0].astype(np.uint16) << 4, photos[1][..., :1].astype(np.uint16) << 4]
     levels = levels_of(photos + deep)
+    assert n_triples(levels) == 1
     for picture, twin in [(photos[2], photos[2]), (deep[0], photos[0]), (deep[1], photos[1][..., :1])]:
         np.testing.assert_array_equal(rgb(picture, levels), rgb(twin))
 

@@ -44,7 +44,7 @@ def choose_levels(extents: Iterable[Extent], names: Sequence[str] = ()) -> Level
         return ()
     if 2 * len(deep) < len(extents):  # a few among 8-bit pictures, which they should look like
         low, high = depth_range(joint[0], joint[1] - (joint[1] >= 256), not all(e["whole"] for e in deep))
-        return ((float(low), float(high)),) * n_channels
+        return ((float(low), float(high)),) * (1 if n_channels == 3 else n_channels)  # one range gives one view
     own = [_rounded(*bound) if bound else joint for bound in bounds]
     # Channels of much the same range share it, which keeps a photograph's colours.
     return tuple(joint if 2 * (high - low) >= joint[1] - joint[0] else (low, high) for low, high in own)
@@ -103,13 +103,13 @@ def _power(value: float) -> float:
 def _triples(n_channels: int) -> list[list[int]]:
     """A band that is shown as blue is a ninth of what a grey descriptor sees, so bands are also shown alone."""
     triples = [[c, c + 1, c + 2] for c in range(0, n_channels - 2, 3)]
-    if 3 < n_channels <= ALONE:
+    if 3 <= n_channels <= ALONE:
         return triples[:1] + [[c] for c in range(n_channels)]
     return triples + [[c] for c in range(3 * len(triples), n_channels)]
 
 
 def n_triples(levels: Levels) -> int:
-    return len(_triples(len(levels) or 3))
+    return len(_triples(len(levels) or 1))
 
 
 def rgb(pixels: np.ndarray, levels: Levels = (), triple: int = 0) -> np.ndarray:
@@ -119,7 +119,8 @@ def rgb(pixels: np.ndarray, levels: Levels = (), triple: int = 0) -> np.ndarray:
     n_channels = pixels.shape[2]
     if levels and n_channels != len(levels):
         if not {n_channels, len(levels)} <= {1, 3}:
-            raise UnreadablePicture(f"the training pictures have {len(levels)} channels, and this has {n_channels}")
+            trained = "1 or 3" if len(levels) in (1, 3) else len(levels)
+            raise UnreadablePicture(f"the training pictures have {trained} channels, and this has {n_channels}")
         levels, n_channels = (levels * 3)[:3], 3
         pixels = np.broadcast_to(pixels, (*pixels.shape[:2], 3))
     shown = _triples(n_channels)[triple]
