@@ -1,11 +1,10 @@
-configfile: f"{workflow.basedir}/config/config.yaml"
+configfile: f"{workflow.current_basedir}/config/config.yaml"
 
 
 include: "workflow/Snakefile"
 
 
 rule all:
-    """The demo, and each experiment whose data is in the data folder."""
     default_target: True
     input:
-        lambda wildcards: SESSION.everything(),
+        lambda wildcards: RUN.everything(),

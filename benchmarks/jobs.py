@@ -6,8 +6,9 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-from benchmarks.measure import header, row
 from salbow.pipeline.runs import Run
+
+from benchmarks.measure import header, row
 
 ROOT, CORES = Path(sys.argv[1]), 16
 jobs, seconds, peaks = Run.resume(ROOT).plan.jobs, {}, {}

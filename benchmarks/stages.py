@@ -155,7 +155,7 @@ for size in (4, 8):
     for spacing in (2, 4, 6, 8):
         sift(size, spacing)
 GREY = RANDOM.permutation(np.vstack([salbow.dense_sift(scene, 8, 4)[1] for scene in SCENES]))[:100_000]
-COLOUR = np.vstack([descriptors.describe(samplers.grid(f, 4, 6), ["opponent-sift"])["opponent-sift"] for f in FLOWERS])
+COLOUR = np.vstack([descriptors.opponent_sift(samplers.grid(f, 4, 6)) for f in FLOWERS])
 for patches in (GREY, COLOUR):
     for count in (1500, 4000):
         search(patches, count, soft=False)

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import settings
 
 from running import ROOT, salbow, small, snakemake
-from salbow.datasets.demo import demo_dataset
+from salbow.datasets.demo import demo_dataset, paint
 from salbow.errors import SalbowError
-from salbow.vision.network import fetch_weights
+from salbow.weights import fetch_weights
 
 settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -41,7 +41,8 @@ def demo(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def demo_pictures(tmp_path_factory):
-    return [Path(picture.path) for picture in demo_dataset(tmp_path_factory.mktemp("pictures")).pictures]
+    paint(folder := tmp_path_factory.mktemp("pictures"))
+    return [Path(picture.path) for picture in demo_dataset(folder).pictures]
 
 
 @pytest.fixture(scope="session")

@@ -8,10 +8,15 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from salbow.configuration import Config
+from salbow.pipeline.experiments import Trial
+from salbow.pipeline.plan import Plan
+from salbow.pipeline.workers import carry_out
+
 ROOT = Path(__file__).parents[1]
 SALBOW = [sys.executable, "-P", "-c", "from salbow.cli import main; main()"]
 # Every stage, in a few seconds.
-SMALL = {"size": 80, "words": 24, "sample": 2000, "shard_size": 16, "descriptors": "[sift, opponent-sift]"}
+SMALL = {"size": 80, "words": 24, "sample": 2000, "shard_size": 16, "descriptors": ["sift", "opponent-sift"]}
 
 
 def small(**changes):
@@ -50,3 +55,14 @@ def stages(written):
 
 def rows(source):
     return list(csv.DictReader(io.StringIO(source.read_text("utf-8") if isinstance(source, Path) else source)))
+
+
+def experiment(name, root, folder, **config):
+    """Plan and run an experiment without Snakemake, in workers that stay warm from test to test."""
+    config = Config(**config)
+    trial = Trial(Plan(root, 2), name, config.experiment(name), folder, config.data, folder)
+    carry_out(trial.plan, lambda: trial.publish)
+
+
+def train(photos, out, **config):
+    experiment("train", out / "artifacts", out, images=str(photos), **config)

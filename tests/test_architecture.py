@@ -5,10 +5,10 @@ from running import ROOT, run
 
 # A part imports only the parts before it.
 ORDER = [
-    *("errors", "links", "files", "cores", "spreadsheet", "hdf5", "simd", "jit", "pictures", "vision", "learning"),
-    "datasets",
-    *("settings", "recipe", "experiment", "features", "model", "prediction", "explanation", "report", "pipeline"),
-    *("classifier", "commands", "cli", "__init__"),
+    *("errors", "defaults", "links", "files", "fingerprints", "cores", "spreadsheet", "hdf5", "simd", "jit"),
+    *("pictures", "weights", "vision", "learning", "datasets", "settings", "descriptors", "recipe", "experiment"),
+    *("features", "model", "prediction", "explanation", "report", "configuration", "pipeline", "classifier"),
+    *("commands", "cli", "__init__"),
 ]
 
 

@@ -1,13 +1,17 @@
 import os
 import random
+import re
 import shutil
 import signal
 import subprocess
+import sys
 import time
+from pathlib import Path
 
+import h5py
 import pytest
 
-from running import SALBOW, artifacts, rows, run, salbow, small, stages
+from running import SALBOW, artifacts, rows, run, salbow, small
 
 
 def command(trained, out, **changes):
@@ -78,23 +82,35 @@ def test_a_full_disk_leaves_the_previous_model_whole(trained, tmp_path):
         run(["umount", "--lazy", tmp_path])
 
 
-def test_a_truncated_artifact_is_named_and_then_rebuilt(trained, tmp_path):
+def test_one_run_rebuilds_any_number_of_truncated_artifacts(trained, tmp_path):
     shutil.copytree(trained / "run", tmp_path, dirs_exist_ok=True)
-    damaged = next(tmp_path.glob("artifacts/kernel/*/*.h5"))
-    os.truncate(damaged, damaged.stat().st_size - 100)
-    said = salbow(*command(trained, tmp_path, c=5), fails=True).stderr
-    assert damaged.name in said and "Run the same command" in said
-    before = artifacts(tmp_path / "artifacts")
-    salbow(*command(trained, tmp_path, c=5))
-    assert stages(artifacts(tmp_path / "artifacts") - before)["kernel"] == 1
+    for every, changes in ((1, {}), (3, {"c": 5})):
+        damaged = [
+            path
+            for path in sorted(tmp_path.glob("artifacts/*/*/*.h5"))
+            if not changes or "kernel" in path.parts or "sift" in path.parts
+        ][::every]
+        for n, path in enumerate(damaged):
+            os.truncate(path, n % 2 * (path.stat().st_size - 100))
+        salbow(*command(trained, tmp_path, **changes))
+        assert all(h5py.is_hdf5(path) and h5py.File(path).attrs for path in damaged)
+        assert changes or rows(tmp_path / "predictions.csv") == rows(trained / "run/predictions.csv")
+
+
+def test_folders_swapped_during_a_run_give_the_run_that_began(trained, tmp_path):
+    photos = shutil.copytree(trained / "photos", tmp_path / "photos")
+    process = subprocess.Popen([*SALBOW, *command(tmp_path, tmp_path / "run")], stdout=subprocess.PIPE)
+    process.stdout.readline()  # the survey is over
+    for old, new in (("cat", "spare"), ("cup", "cat"), ("spare", "cup")):
+        (photos / "train" / old).rename(photos / "train" / new)
+    process.communicate()
+    assert (tmp_path / "run/model.h5").read_bytes() == (trained / "run/model.h5").read_bytes()
 
 
 def test_a_failure_names_the_stage_the_picture_and_the_log(trained, tmp_path):
-    shutil.copytree(trained / "photos", tmp_path / "photos")
-    process = subprocess.Popen([*SALBOW, *command(tmp_path, tmp_path / "run")], stdout=-1, stderr=-1, text=True)
-    process.stdout.readline()  # the survey is over
-    (tmp_path / "photos/train/cup/03.png").unlink()
-    said = process.communicate()[1]
-    assert process.returncode and " stage failed" in said and "train/cup/03.png" in said
-    with open(said.rpartition("log: ")[2].strip()) as log:  # noqa: PTH123
-        assert "Traceback" in log.read()
+    (tmp_path / "wrong.py").write_text("import salbow\nWRONG = salbow.Descriptor(3, lambda level: level.corners)")
+    env = os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}
+    options = ["--recipe", "dense", "--set", "descriptors=wrong:WRONG"]
+    said = salbow("train", trained / "photos", "--out", tmp_path / "run", *options, fails=True, env=env).stderr
+    assert re.fullmatch(r"Error: The sift stage failed: .*'wrong:WRONG'.*; picture: .*\.png; log: .*\n", said)
+    assert "Traceback" in Path(said.rpartition("log: ")[2].strip()).read_text()

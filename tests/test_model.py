@@ -4,6 +4,7 @@ import shutil
 
 import h5py
 import numpy as np
+import psutil
 import pytest
 from PIL import Image
 from sklearn.base import clone
@@ -14,9 +15,8 @@ from sklearn.preprocessing import FunctionTransformer
 import salbow as api
 from running import ROOT, rows, salbow
 from salbow.explanation import evidence
+from salbow.features.views import viewer
 from salbow.model import Model
-from salbow.pipeline import worker
-from salbow.pipeline.shards import Split
 
 QUICK = {"recipe": "fast", "settings": {"words": 8, "sample": 5000}}
 
@@ -57,9 +57,9 @@ def test_fit_is_the_pipeline_of_train(trained, photos, tmp_path):
     paths, labels = photos["train"]
     table = "".join(f"{p},{p.parent.name},{role}\n" for role in photos for p in photos[role][0])
     (tmp_path / "table.csv").write_text("path,label,split\n" + table)
-    options = ["--recipe", "dense", "--set", "words=50", "--set", "sample=5000000"]
+    options = ["--recipe", "dense", "--set", "words=50", "--set", "sample=5000"]
     salbow("train", tmp_path / "table.csv", "--out", tmp_path / "run", *options)
-    ours = api.ImageClassifier("dense", {"words": 50, "sample": 5000000}).fit(paths, labels)
+    ours = api.ImageClassifier("dense", {"words": 50, "sample": 5000}).fit(paths, labels)
     theirs = api.load(tmp_path / "run/model.h5")
     np.testing.assert_allclose(
         ours.predict_proba(photos["test"][0]), theirs.predict_proba(photos["test"][0]), atol=1e-6
@@ -79,10 +79,9 @@ def test_scikit_learn_can_drive_it(photos, tmp_path):
 
 def test_the_streamed_fit_is_the_kernels(photos, monkeypatch):
     classifier = api.ImageClassifier("fast", QUICK["settings"] | {"weights": "given", "c": 10})
-    monkeypatch.setattr("salbow.pipeline.local.execute", lambda job, _: job.run())
     plain = classifier.fit(*photos["train"]).model_.machine
-    monkeypatch.setattr("salbow.pipeline.plan.KERNEL_LIMIT", 20)
-    monkeypatch.setattr(Split.for_tuning, "__defaults__", (20,))
+    monkeypatch.setattr("salbow.pipeline.training.KERNEL_LIMIT", 20)
+    monkeypatch.setattr("salbow.pipeline.training.TUNING_LIMIT", 20)
     streamed = classifier.fit(*photos["train"]).model_.machine
     assert not np.array_equal(streamed.bias, plain.bias)
     for channel, weights in plain.basis.items():
@@ -117,9 +116,10 @@ def test_predict_writes_utf_8_in_any_locale(trained, photos, tmp_path):
 
 
 def test_fit_replaces_workers_that_have_ended(fitted, photos):
-    for idle in worker._idle:
-        idle.kill()
-        idle.wait()
+    workers = [child for child in psutil.Process().children() if "LokyProcess" in str(child.cmdline())]
+    assert workers
+    workers[0].kill()
+    psutil.wait_procs(workers, 10)
     again = api.ImageClassifier(**QUICK).fit(*photos["train"])
     np.testing.assert_array_equal(again.predict_proba(photos["test"][0]), fitted.predict_proba(photos["test"][0]))
 
@@ -133,7 +133,7 @@ def test_evaluate_agrees_with_train(trained):
 def test_the_evidence_lies_on_the_object(fitted, photos, tmp_path):
     picture = np.full((160, 320, 3), 90, np.uint8)
     picture[:, 160:] = api.read_image(next(p for p in photos["train"][0] if p.parent.name == "cup"))
-    chances, falls = evidence(fitted.model_, picture)
+    chances, falls = evidence(fitted.model_, viewer(picture))
     assert fitted.classes_[chances.argmax()] == "cup" and falls.argmax() % 8 >= 4
     fitted.save(tmp_path / "model.h5")
     salbow("explain", tmp_path / "model.h5", photos["test"][0][0], "--out", tmp_path / "why.png")
@@ -155,7 +155,7 @@ def test_a_damaged_or_newer_model_is_refused(trained, tmp_path):
     (tmp_path / "cut.h5").write_bytes(whole[: len(whole) // 2])
     (tmp_path / "new.h5").write_bytes(whole)
     with h5py.File(tmp_path / "new.h5", "a") as file:
-        file.attrs["model_format"] = "2"
+        file.attrs["model_format"] = "3"
     for name, message in (("cut.h5", "damaged"), ("new.h5", "Upgrade salbow"), ("none.h5", "no file")):
         with pytest.raises(ValueError, match=message):
             Model.load(tmp_path / name)

@@ -9,7 +9,8 @@ from scipy.special import erf, softmax
 from skimage.data import chelsea
 
 from salbow.errors import SalbowError
-from salbow.vision.network import fetch_weights, patch_tokens
+from salbow.vision.network import patch_tokens
+from salbow.weights import fetch_weights
 
 
 def plain_tokens(image, tensors):

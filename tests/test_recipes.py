@@ -7,8 +7,8 @@ from salbow.recipe import Recipe, load_recipe
 
 
 def test_multiscale_is_the_papers():
-    blocks = load_recipe("multiscale").blocks
-    assert {b.scale: b.scales[b.scale] for b in blocks} == {"T0": 1, "Tm": 2, "TM": 1}
+    blocks = load_recipe("multiscale").blocks()
+    assert {b.scale: b.weight for b in blocks} == {"T0": 1, "Tm": 2, "TM": 1}
     assert all(len(block.channels) == 30 and block.words == 4000 for block in blocks)
 
 
@@ -32,7 +32,7 @@ def test_a_wrong_key_or_value_is_named(changes, message):
 def test_text_becomes_numbers_and_a_change_reaches_every_branch():
     recipe = load_recipe("default", settings.assignments(["c=1e-3", "words=8", "regions=[1x1, 2x2]"]))
     assert recipe.c == (0.001,)
-    assert {(block.words, block.regions) for block in recipe.blocks} == {(8, ("1x1", "2x2"))}
+    assert {(block.words, block.regions) for block in recipe.blocks()} == {(8, ("1x1", "2x2"))}
 
 
 def test_a_file_extends_a_recipe_or_a_file_beside_it(tmp_path):

@@ -69,17 +69,17 @@ def test_a_copy_across_the_split_is_shown(awkward):
 
 def test_the_verdict_says_whether_each_claim_held():
     pictures = [Picture("", "", (str(n % 2),), ("test",), digest=str(n)) for n in range(200)]
-    truth = (dataset := Dataset(pictures)).truth(pictures)
+    truth = (target := Dataset(pictures).target(pictures)).truth
 
     def wrong_on(count):
         scores = 1.0 * np.where(np.arange(200)[:, None] < count, ~truth, truth)
-        return Result([Outcome(pictures, truth, scores, {}, {}, 0)], multilabel=False)
+        return Result([Outcome(pictures, target, scores)])
 
     results = {"good": wrong_on(20), "close": wrong_on(22), "poor": wrong_on(60)}
     pairs = (("good", "poor"), ("good", "close"), ("poor", "good"))
     claims = [Claim(says="It wins", better=better, than=than) for better, than in pairs]
-    experiment = Experiment(title="", dataset="", recipes=dict.fromkeys(results, Recipe()), claims=claims)
-    headline, held, unshown, reverse = verdict(experiment, dataset, results)
+    experiment = Experiment(title="", dataset="demo", recipes=dict.fromkeys(results, Recipe()), claims=claims)
+    headline, held, unshown, reverse = verdict(experiment, results)
     assert "90.0 % (95 % interval 85.1 to 93.4)" in headline and "largest class gets 50.0 %" in headline
     assert held == "It wins: held (+20.0 points; +14.5 to +25.5)."
     assert "not shown (+1.0" in unshown and "did not hold" in reverse

@@ -4,12 +4,19 @@ import skimage.data
 
 import salbow
 import vlfeat
+from salbow.descriptors import descriptor
+from salbow.recipe import Sampling
 from salbow.vision import samplers
-from salbow.vision.descriptors import describe, local_colour
+from salbow.vision.descriptors import local_colour
 
 CAMERA = skimage.data.camera()[60:280, 150:401]
 CAT = skimage.data.chelsea()[::2, ::2].copy()
 needs_vlfeat = pytest.mark.skipif(not vlfeat.LIBRARY, reason="needs VLFeat: apt-get install libvlfeat1")
+
+
+def describe(level, names, fade=0):
+    level = level._replace(shared={})
+    return {name: descriptor(name)(level, Sampling(fade=fade)) for name in names}
 
 
 def cosines(a, b):

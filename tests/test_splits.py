@@ -1,52 +1,60 @@
 from collections import Counter
 from dataclasses import replace
 
-import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from salbow.datasets.dataset import Dataset, Picture
 from salbow.datasets.splits import with_split
 from salbow.errors import SalbowError
-from salbow.learning.folds import folds
 
 
-def dataset(labels, groups="", roles=(), **fields):
+def dataset(labels, groups="", roles=(), folds="", **fields):
     pictures = [
-        Picture(f"/{n}", str(n), (label,), roles[n : n + 1], groups[n : n + 1].strip(), f"{n:032x}")
+        Picture(
+            f"/{n}",
+            str(n),
+            (label,),
+            roles[n : n + 1],
+            groups[n : n + 1].strip(),
+            f"{n:032x}",
+            folds[n : n + 1].strip(),
+        )
         for n, label in enumerate(labels)
     ]
     return Dataset(pictures, **fields)
 
 
-def held_out(split):
-    return {picture.digest for picture in split.pictures if picture.roles == ("test",)}
+def fold_of(split):
+    return {picture.digest: picture.fold for picture in split.pictures}
 
 
-def test_folds_are_stratified():
-    labels = np.repeat([0, 1, 2, 3, 4, 5], [50, 10, 2, 1, 1, 1])
-    fold = folds(labels, np.arange(65), 5)
-    assert np.bincount(fold[labels == 0]).tolist() == [10] * 5
-    assert np.bincount(fold[labels == 1]).tolist() == [2] * 5
-    assert (fold != folds(labels, np.arange(65), 5, seed=1)).any()
+def scored(split):
+    return [sum(role == "test" for role in picture.roles) for picture in split.pictures]
 
 
-@given(st.lists(st.tuples(st.integers(0, 3), st.integers(-5, 9)), min_size=1), st.integers(2, 5))
-def test_folds_keep_groups_whole(rows, n):
-    labels, groups = np.array(rows).T
-    fold = folds(labels, groups, n)
-    assert len(set(zip(groups, fold, strict=True))) == len(set(groups))
-    assert set(fold) <= set(range(n))
-
-
-def test_drawn_split_is_stratified_and_follows_contents():
-    plain = dataset("a" * 100 + "b" * 40)
-    split = with_split(plain)
-    assert split.drawn and not split.notes
-    assert Counter(p.labels[0] for p in split.pictures if p.roles == ("test",)) == {"a": 25, "b": 10}
+def test_every_picture_is_scored_once_in_stratified_folds_that_follow_contents():
+    split = with_split(plain := dataset("a" * 100 + "b" * 40))
+    assert split.folded and not split.notes and set(scored(split)) == {1}
+    assert Counter((p.labels[0], p.fold) for p in split.pictures) == {
+        (label, fold): count for label, count in (("a", 20), ("b", 8)) for fold in "12345"
+    }
     moved = replace(plain, pictures=[p._replace(name=p.name[::-1]) for p in plain.pictures[::-1]])
-    assert held_out(with_split(moved)) == held_out(split) != held_out(with_split(plain, seed=1))
+    assert fold_of(with_split(moved)) == fold_of(split) != fold_of(with_split(plain, seed=1))
+
+
+def test_a_recipe_that_learns_words_scores_one_fold_unless_asked():
+    plain = dataset("ab" * 60)
+    assert sum(scored(with_split(plain, learns=True))) == sum(scored(with_split(plain, n_folds=1))) == 24
+    assert with_split(plain, n_folds=3, learns=True).n_splits == 3
+
+
+def test_an_edit_moves_few_other_pictures():
+    plain = dataset("aaaabbc" * 43)
+    pictures, before = plain.pictures, fold_of(with_split(plain))
+    extra = [p._replace(digest=f"f{p.digest[1:]}") for p in pictures[:3]]
+    for edited in ([pictures[0]._replace(labels=("c",)), *pictures[1:]], pictures[3:], pictures + extra):
+        after = fold_of(with_split(Dataset(edited)))
+        assert sum(after[d] != before[d] for d in after.keys() & before) <= 0.05 * len(pictures)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -54,24 +62,41 @@ def test_groups_and_repeats_merge_and_stay_together(seed):
     split = with_split(dataset("aaaaaabbbbbb", "xxyy", repeats=[[1, 2], [6, 7]]), seed)
     assert [p.group for p in split.pictures] == ["x"] * 4 + ["", ""] + [f"{6:032x}"] * 2 + [""] * 4
     assert len({(p.group, p.roles) for p in split.pictures if p.group}) == 2
+    assert not any("too high" in note for note in split.notes)
 
 
-def test_tiny_sets_train_with_a_warning():
+@pytest.mark.parametrize("learns", [False, True])
+def test_with_few_groups_each_is_left_out(learns):
+    split = with_split(dataset("aabbaabb", "xyxyxxxx"), learns=learns)
+    assert split.n_splits == 2 and set(scored(split)) == {1}
+
+
+def test_a_class_in_one_group_is_not_scored():
     split = with_split(dataset("aaabbbc"))
-    assert Counter(p.labels[0] for p in split.pictures if p.roles == ("train",)) == {"a": 2, "b": 2, "c": 1}
+    assert scored(split) == [1] * 6 + [0]
     assert "means little" in split.notes[0] and split.notes[-1].endswith("nothing about: c.")
 
 
-def test_every_class_keeps_a_training_picture():
-    split = with_split(dataset("aaaacbbb", "xxxyy"))
-    assert {p.labels[0] for p in split.pictures if p.roles == ("train",)} == set("abc")
+@pytest.mark.parametrize("groups, why", [("xxxx", "of one group"), ("xxyy", "Fewer than two classes")])
+def test_where_nothing_can_be_held_out_it_says_why(groups, why):
+    split = with_split(dataset("aabb", groups))
+    assert not split.n_splits and why in split.notes[-1]
 
 
 def test_given_split_is_honoured_and_its_faults_noted():
     roles = ("train", "train", "test", "test", "test")
     split = with_split(dataset("ababc", roles=roles, repeats=[[0, 2]]))
-    assert not split.drawn and tuple(p.roles[0] for p in split.pictures) == roles
+    assert not split.folded and tuple(p.roles[0] for p in split.pictures) == roles
     assert "always wrong: c." in split.notes[-2] and "1 of the 3 test pictures repeat" in split.notes[-1]
+
+
+def test_given_folds_are_honoured_and_a_new_row_joins_its_group():
+    split = with_split(dataset("abababa", "x     x", folds="112233 "))
+    assert "".join(p.fold for p in split.pictures) == "1122331" and set(scored(split)) == {1}
+    one = with_split(dataset("ababab", roles=("test", "test", *["train"] * 4), folds="112233"))
+    assert one.folded and scored(one) == [1, 1, 0, 0, 0, 0]
+    edited = with_split(dataset("ababab", roles=("test", "train", "train", "test", "train", "train"), folds="112233"))
+    assert not edited.folded and scored(edited) == [1, 0, 0, 1, 0, 0]
 
 
 @pytest.mark.parametrize(
@@ -79,7 +104,6 @@ def test_given_split_is_honoured_and_its_faults_noted():
     [
         (dataset("", skipped=[("a.jpg", "corrupt")]), "a.jpg: corrupt"),
         (dataset("aaa"), "only one class"),
-        (dataset("aabb", "xxyy"), "Nothing is left to test on"),
         (dataset("ab", roles=("train", "test")), "needs two classes"),
     ],
 )

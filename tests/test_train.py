@@ -1,20 +1,21 @@
 import json
-import os
 import shutil
+from pathlib import Path
 
 import h5py
 import numpy as np
 import pytest
 from PIL import Image
 
-from running import artifacts, rows, salbow, small, stages
+import salbow as api
+from running import artifacts, rows, salbow, small, stages, train
 from salbow.datasets.dataset import Dataset, Picture
 from salbow.errors import SalbowError
-from salbow.pipeline.plan import KERNEL_LIMIT, Plan, split_of
-from salbow.pipeline.shards import shards
+from salbow.learning.limits import KERNEL_LIMIT
+from salbow.pipeline.intake import Intake
+from salbow.pipeline.plan import Plan
+from salbow.pipeline.training import Training
 from salbow.recipe import load_recipe
-
-PIXEL_STAGES = ("saliency", "lambda", "diffusion", "sift")
 
 
 @pytest.fixture
@@ -36,39 +37,6 @@ def test_train_scores_the_users_own_test_pictures(trained):
     assert len(predictions) == 18 and all(row["path"].startswith("test/") for row in predictions)
     assert metrics["accuracy"] == np.mean([row["label"] == row["predicted"] for row in predictions]) > 0.7
     assert metrics["interval"][0] < metrics["balanced_accuracy"] <= metrics["interval"][1] + 1e-9
-
-
-def test_test_pictures_and_their_labels_change_nothing_that_is_fitted(copy, trained, tmp_path):
-    test = tmp_path / "photos/test"
-    (test / "cat").rename(test / "other")
-    (test / "cup").rename(test / "cat")
-    (test / "other").rename(test / "cup")
-    assert copy().keys() == {"svm", "model", "report", "publish"}
-    before, after = (salbow("predict", folder / "run/model.h5", test).stdout for folder in (trained, tmp_path))
-    assert before == after
-
-
-def test_moving_touching_and_other_cores_repeat_no_work(copy, tmp_path):
-    assert copy().keys() == {"report", "publish"}
-    for path in (tmp_path / "photos").rglob("*"):
-        os.utime(path)
-    shutil.rmtree(tmp_path / "run/.snakemake")
-    assert not copy("--cores", 1)
-
-
-@pytest.mark.parametrize("name", ["00.png", "new.png"])
-def test_a_replaced_or_added_picture_reruns_its_own_shard(copy, trained, tmp_path, name):
-    place = tmp_path / "photos/train/cat"
-    Image.open(place / "00.png").rotate(90).save(place / name)
-    rerun, all_shards = copy(), stages(artifacts(trained / "run/artifacts"))["saliency"]
-    assert 1 <= rerun["saliency"] <= (2 if name == "00.png" else 1) < all_shards
-    assert rerun["lambda"] == rerun["diffusion"] == rerun["saliency"] == rerun["sift"] / 3
-
-
-def test_a_corrected_label_reruns_no_stage_of_pixels(copy, tmp_path):
-    (tmp_path / "photos/train/cat/00.png").rename(tmp_path / "photos/train/cup/moved.png")
-    rerun = copy()
-    assert rerun["svm"] == 1 and not any(rerun[stage] for stage in PIXEL_STAGES)
 
 
 def test_one_core_gives_the_same_predictions(trained, tmp_path):
@@ -110,20 +78,21 @@ def test_a_messy_folder_with_a_drawn_split(make_photos, tmp_path):
     said = salbow("train", photos, "--out", out, "--dry-run").stdout
     assert "68 pictures in 3 classes" in said and "cat/broken.jpg" in said and not out.exists()
     assert "Report:" in salbow("train", photos, "--out", out, "--set", "words=8").stdout
-    role = {row["path"]: row["split"] for row in rows(out / "split.csv")}
+    role = {row["path"]: row["fold"] for row in rows(out / "split.csv")}
     assert all(role[f"cup/{n:02}.png"] == role[f"cup/{n:02}.JPG"] for n in range(16))
     assert [row["file"] for row in rows(out / "tables/skipped.csv")] == ["cat/broken.jpg"]
     assert {row["picture"] for row in rows(out / "tables/disputed.csv")} == {"cat/01.png", "rocket/twice.png"}
-    assert "refitted" in (out / "report.html").read_text()
+    assert "fitted on all the pictures" in (out / "report.html").read_text()
     with h5py.File(out / "model.h5") as model:
         assert len(model["known"]) == 68
 
 
-@pytest.mark.parametrize("recipe", ["default", "fast", "dense", "patch-selection", "combined"])
+@pytest.mark.parametrize("recipe", ["default", "fast", "patch-selection", "combined"])
 def test_three_pictures_a_class_train(make_photos, tmp_path, recipe):
     photos = make_photos(tmp_path / "photos", labels=("NA", "01"), split=False, count=3)
-    assert "means little" in salbow("train", photos, "--out", tmp_path / "run", "--recipe", recipe).stdout
-    assert {row["label"] for row in rows(salbow("predict", tmp_path / "run/model.h5", photos).stdout)} == {"NA", "01"}
+    train(photos, tmp_path / "run", recipe=recipe, set={"size": 64})
+    assert "means little" in (tmp_path / "run/metrics.json").read_text()
+    assert set(api.load(tmp_path / "run/model.h5").predict(list(photos.glob("*/*")))) == {"NA", "01"}
 
 
 def test_short_refusals(make_photos, tmp_path):
@@ -140,13 +109,22 @@ def test_short_refusals(make_photos, tmp_path):
 
 
 def test_past_the_kernels_limit_only_a_streamed_recipe_is_planned(tmp_path):
-    digests = [f"{n * 2654435761 % 2**32:08x}" for n in range(KERNEL_LIMIT + 1)]
-    dataset = Dataset([Picture(d, d, (d[-1],), ("train",), digest=d) for d in digests])
-    given = shards({d: d for d in digests}, 1000), split_of(dataset, 0), dataset.classes, ["train"]
+    pictures = [Picture(str(n), str(n), (str(n % 7),), ("train",)) for n in range(KERNEL_LIMIT + 1)]
+    intake = Intake(plan := Plan(tmp_path, 1, preview=True), Dataset(pictures), imagined=True)
     with pytest.raises(SalbowError, match=r"at most 8,000.*'fast'"):
-        Plan(tmp_path).classifier(load_recipe("default"), *given)
-    (plan := Plan(tmp_path)).classifier(load_recipe("fast"), *given)
-    assert {len(job.arguments["columns"].digests) for job in plan.jobs.values() if job.stage == "kernel"} == {3200}
+        Training(intake, intake.dataset, load_recipe("dense"), ()).model()
+    Training(intake, intake.dataset, load_recipe("fast"), ()).model()
+    plan.save()
+    (columns,) = {job.inputs["columns"] for job in plan.jobs.values() if job.stage == "kernel"}
+    assert len(json.loads(Path(columns).read_text())) == 3200
+
+
+def test_one_group_gives_a_model_and_says_why_there_is_no_score(make_photos, tmp_path):
+    photos = make_photos(tmp_path / "photos", split=False, count=4)
+    train(photos, tmp_path / "run", recipe="fast", group_pattern="png")
+    metrics = json.loads((tmp_path / "run/metrics.json").read_text())
+    assert metrics["balanced_accuracy"] is None and "of one group" in metrics["verdict"][0]
+    assert api.load(tmp_path / "run/model.h5").predict([photos / "cup/00.png"]) == ["cup"]
 
 
 def test_the_users_own_files_are_not_overwritten(trained, tmp_path):

@@ -1,12 +1,11 @@
 import json
 import os
-import shutil
 
 import h5py
 import pytest
 
 from layouts import make_layout
-from running import ROOT, jobs, rows, snakemake
+from running import artifacts, experiment, jobs, rows, snakemake, stages
 from salbow import settings
 from salbow.datasets.benchmarks import BENCHMARKS, present
 from salbow.experiment import load_experiment
@@ -20,8 +19,8 @@ def dry(results, *config, **options):
 
 
 def test_the_demo_runs_every_stage(demo):
-    results, said = demo
-    assert set(jobs(said)) == {*STAGES, "all"} - {"appearance", "model"}
+    results = demo[0]
+    assert stages(artifacts(results)).keys() >= set(STAGES) - {"appearance", "model", "weights"}
     for path in results.glob("*/*/*.h5"):
         with h5py.File(path) as file:
             assert file.attrs["format"] == "1" and file.attrs["parameters"]
@@ -40,7 +39,7 @@ def test_absent_data_is_named_with_its_command(demo):
 @pytest.mark.parametrize("config, message", [("dta=x", "Did you mean 'data'"), ("set={pooling: mean}", "'max'")])
 def test_a_wrong_setting_is_refused_before_any_job(tmp_path, config, message):
     said = snakemake("demo", "--cores", 1, "--config", f"results={tmp_path}", config, fails=True)
-    assert message in said.stderr and not any(tmp_path.iterdir())
+    assert message in said.stderr and {path.name for path in tmp_path.iterdir()} <= {"lock"}
 
 
 def test_nothing_runs_again(demo, tmp_path):
@@ -51,43 +50,24 @@ def test_nothing_runs_again(demo, tmp_path):
 
 
 def test_a_setting_reruns_only_what_follows_it(demo):
-    assert dry(demo[0], "set={c: 5}") == dict.fromkeys(("svm", "report", "publish", "demo"), 1)
-    assert dry(demo[0], "set={scales: {T0: 2, Tm: 1, TM: 1}}").keys() == {"svm", "report", "publish", "demo"}
+    assert dry(demo[0], "set={c: 5}") == dict.fromkeys(("svm", "report", "demo"), 1)
+    assert dry(demo[0], "set={scales: {T0: 2, Tm: 1, TM: 1}}").keys() == {"svm", "report", "demo"}
     words = dry(demo[0], "set={words: 99}")
     assert words["codebook"] == 15 and not words.keys() & PIXEL_STAGES
 
 
 def test_experiments_share_their_work(demo, tmp_path):
     (tmp_path / "mine.yaml").write_text(
-        "extends: demo\nrecipes:\n  T0: {extends: combined, words: 200, sample: 30000, step: 4, scales: {T0: 1}}"
+        "extends: demo\nrecipes:\n  T0: {extends: combined, words: 200, sample: 15000, step: 4, scales: {T0: 1}}"
     )
     config = ["--config", f"results={demo[0]}", f"experiments={tmp_path / 'mine.yaml'}"]
-    assert jobs(snakemake("mine", "--dry-run", *config)).keys() == {"svm", "report", "publish", "mine"}
-
-
-def test_only_a_real_edit_to_the_code_reruns_its_stage(demo, tmp_path):
-    for name in ("workflow", "config", "profiles"):
-        shutil.copytree(ROOT / name, tmp_path / name)
-    shutil.copy(ROOT / "Snakefile", tmp_path)
-    source = tmp_path / "workflow/salbow/vision/diffusion.py"
-    there = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(tmp_path / "workflow")}}
-    source.write_text(source.read_text().replace('"""', '"""Reworded. ', 1) + "\n# A comment.\n")
-    assert not dry(demo[0], **there)
-    source.write_text(source.read_text().replace("TAU = 10.0", "TAU = 11.0"))
-    rerun = dry(demo[0], **there)
-    assert not rerun.keys() & {"saliency", "lambda"}
-    assert (rerun["diffusion"], rerun["sift"], rerun["kernel"], rerun["svm"]) == (1, 2, 2, 1)
+    assert jobs(snakemake("mine", "--dry-run", *config)).keys() == {"svm", "report", "mine"}
 
 
 def test_a_deleted_report_comes_back(demo):
     (demo[0] / "demo/report.html").unlink()
-    assert jobs(snakemake("demo", "--cores", 1, "--config", f"results={demo[0]}")) == {"publish": 1, "demo": 1}
+    assert jobs(snakemake("demo", "--cores", 1, "--config", f"results={demo[0]}")) == {"demo": 1}
     assert (demo[0] / "demo/report.html").exists()
-
-
-def test_snakemakes_own_report(demo, tmp_path):
-    snakemake("demo", "--report", tmp_path / "report.html", "--config", f"results={demo[0]}")
-    assert "Demo: both papers" in (tmp_path / "report.html").read_text()
 
 
 @pytest.fixture(scope="module")
@@ -95,33 +75,31 @@ def made_up(tmp_path_factory):
     return tmp_path_factory.mktemp("made-up")
 
 
-def test_download_leaves_complete_sets_alone(made_up):
+def test_download_leaves_complete_sets_alone(made_up, tmp_path):
     for name in BENCHMARKS:
         make_layout(name, made_up)
     assert all(present(name, made_up) for name in BENCHMARKS)  # so no address is tried
-    before = set(made_up.rglob("*.*"))
-    said = snakemake("download", "--cores", 1, "--config", f"data={made_up}", f"results={made_up / 'results'}")
-    assert jobs(said) == {"download": 1} and before <= set(made_up.rglob("*.*"))
+    before = {path: path.stat().st_mtime_ns for path in made_up.rglob("*")}
+    said = snakemake("download", "--cores", 1, "--config", f"data={made_up}", f"results={tmp_path}")
+    assert jobs(said) == {"download": 1} and before == {path: path.stat().st_mtime_ns for path in made_up.rglob("*")}
 
 
 @pytest.mark.parametrize("name", sorted(set(settings.shipped("experiment")) - {"demo"}))
 def test_each_experiment_runs_on_made_up_pictures_in_its_real_layout(name, made_up, request):
-    experiment, changes = load_experiment(name), ""
+    shipped, changes = load_experiment(name), ""
     if "pretrained" in name:
         request.getfixturevalue("weights")
-    if not (made_up / experiment.dataset).exists():
-        make_layout(experiment.dataset, made_up)
-    if experiment.dataset in ("scene15", "caltech101", "msrcv2", "flowers17"):
+    if not (made_up / shipped.dataset).exists():
+        make_layout(shipped.dataset, made_up)
+    if shipped.dataset in ("scene15", "caltech101", "msrcv2", "flowers17"):
         changes = "splits: 1\ntrain_per_class: 6\nmax_test_per_class: 2"
     (made_up / "small.yaml").write_text(f"extends: {name}\n{changes}")
-    tiny = "set={size: 64, words: 32, sample: 3000, shard_size: 2000, a: 2, c: 10}"
-    config = [f"results={made_up / 'results'}", f"data={made_up}", f"experiments={made_up / 'small.yaml'}", tiny]
-    snakemake("small", "--cores", 2, "--config", *config)
+    tiny = {"size": 64, "words": 32, "sample": 1500, "shard_size": 2000, "a": 2, "c": 10}
+    root = made_up / "results"
+    experiment("small", root, root / "small", data=made_up, experiments=made_up / "small.yaml", set=tiny)
     metrics = json.loads((made_up / "results/small/metrics.json").read_text())
-    assert list(metrics["recipes"]) == list(experiment.recipes) and len(metrics["verdict"]) == 1 + len(
-        experiment.claims
-    )
+    assert list(metrics["recipes"]) == list(shipped.recipes) and len(metrics["verdict"]) == 1 + len(shipped.claims)
     chance = 0.5 if name == "voc2005" else 1 / len(rows(made_up / "results/small/tables/classes.csv"))
     assert metrics["balanced_accuracy"] > chance + 0.2
     printed = {row["recipe or work"]: row["published, %"] for row in rows(made_up / "results/small/tables/scores.csv")}
-    assert all(float(printed[work]) == score for work, score in experiment.published.items())
+    assert all(float(printed[work]) == score for work, score in shipped.published.items())

@@ -2,7 +2,7 @@
 size: 300
 min_size: 160
 encoding: fisher
-sample: 150000
+sample: 100000
 regions: [1x1, 2x2, salient, centre, salient-centre]
 branches:
   - {descriptors: rootsift, zooms: [2, 1.41, 1, 0.71, 0.5, 0.35, 0.25], words: 256, components: 78}

@@ -5,6 +5,7 @@ bin_size: 8
 step: 2
 encoding: hard
 words: 1500
+sample: 100000
 pooling: max
 kernel: linear
 classifier: one-vs-one

@@ -13,7 +13,7 @@ branches:
     regions: [1x1, 1x3, salient-centre]
   - {descriptors: colour, zooms: [1, 0.5], words: 16, components: 22}
   - {descriptors: opponent-sift, zooms: [1, 0.5], fade: 3, words: 18, components: 38}
-sample: 100000
+vocabulary: stock
 kernel: linear
 weights: learn-channels
 classifier: ridge

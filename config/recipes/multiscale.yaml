@@ -15,7 +15,7 @@ fade: 3
 encoding: soft
 softness: 0.05
 words: 4000
-sample: 200000
+sample: 100000
 regions: [1x1, 2x2, 1x3]
 kernel: chi2
 classifier: one-vs-rest

@@ -1,6 +1,6 @@
-# Rules hand their jobs to warm workers, so Snakemake need not start a process for each.
-force-use-threads: true
 scheduler: greedy
+# Snakemake looks at every waiting job again after each span, once for each job that has ended.
+max-jobs-per-timespan: 1000/10s
 # An artifact's path holds a hash of all that it depends on, and it is renamed into place once whole.
 rerun-triggers: mtime
 ignore-incomplete: true

@@ -1,62 +1,92 @@
 rule kernel:
     """Distances or cosines to the training pictures."""
     input:
-        inputs_of("kernel"),
+        spec=spec,
+        histograms=upstream("histograms"),
+        rows=upstream("rows"),
+        columns=upstream("columns"),
     output:
         artifact("kernel"),
     log:
         log_of("kernel"),
-    threads: 1
+    benchmark:
+        benchmark_of("kernel")
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=doubling(1500),
-        runtime=doubling(15),
-    run:
-        execute(output[0], log[0])
+        **doubling(mem_mb=1500, runtime=15),
+    params:
+        **keys("kernel", "groups", "stretch"),
+    shell:
+        JOB
 
 
 rule svm:
-    """Fuse, choose A and C, fit, and score the test pictures."""
+    """Fuse, choose A and C, fit, calibrate, and score the test pictures of one split or fold."""
     input:
-        inputs_of("svm"),
+        spec=spec,
+        kernel=upstream("kernel"),
+        histograms=upstream("histograms"),
+        split=upstream("split"),
+        columns=upstream("columns"),
     output:
         artifact("svm"),
     log:
         log_of("svm"),
-    threads: 1
+    benchmark:
+        benchmark_of("svm")
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=doubling(4000),
-        runtime=doubling(30),
-    run:
-        execute(output[0], log[0])
+        **doubling(mem_mb=4000, runtime=30),
+    params:
+        **keys("kernel", "weights", "classifier", "a", "c", "folds", "groups", "shares", "keep"),
+    shell:
+        JOB
 
 
 rule appearance:
-    """How the training pictures look, so that strangers can be flagged."""
+    """How the pictures look, so that strangers can be flagged."""
     input:
-        inputs_of("appearance"),
+        spec=spec,
+        pictures=upstream("pictures"),
     output:
         artifact("appearance"),
     log:
         log_of("appearance"),
-    threads: 1
+    benchmark:
+        benchmark_of("appearance")
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=doubling(1000),
-        runtime=doubling(10),
-    run:
-        execute(output[0], log[0])
+        **doubling(mem_mb=1000, runtime=10),
+    params:
+        **keys("size", "min_size", "levels", "triple"),
+    shell:
+        JOB
 
 
 rule model:
     """Everything that prediction needs, in one file."""
     input:
-        inputs_of("model"),
+        spec=spec,
+        svm=upstream("svm"),
+        codebook=upstream("codebook"),
+        lsda=upstream("lsda"),
+        selection=upstream("selection"),
+        appearance=upstream("appearance"),
+        known=upstream("known"),
     output:
         artifact("model"),
     log:
         log_of("model"),
-    threads: 1
+    benchmark:
+        benchmark_of("model")
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=doubling(2000),
-        runtime=doubling(10),
-    run:
-        execute(output[0], log[0])
+        **doubling(mem_mb=2000, runtime=10),
+    params:
+        **keys("recipe", "classes", "levels", "code"),
+    shell:
+        JOB

@@ -1,44 +1,51 @@
-# The plan knows every job by its output path. Rules ask it for their inputs, and hand their jobs to workers.
+# A job is known by its wildcards: `key` hashes all that it depends on, and `part` names its shard. Its spec, a small
+# JSON file, lists its inputs by name and its parameters. Inputs that no rule makes are lists of pictures.
 
-from pathlib import Path
+from salbow.pipeline.run import ENVIRONMENT, Run
+from salbow.report import files as names
 
-from salbow.pipeline import worker
-from salbow.pipeline.session import Session
-
-SESSION = Session(config, workflow)
-ROOT, JOBS = SESSION.config.results, SESSION.run.plan.jobs
-
-
-wildcard_constraints:
-    key="[0-9a-f]{16}",
-    part=r"\w+",
+RUN = Run(config, workflow, checkpoints)
+ROOT, ENVIRONMENT = RUN.config.results, str(ENVIRONMENT)
+JOB = f"{RUN.command} {{input.spec:q}} {{log:q}}"
 
 
 def artifact(stage):
-    return f"{ROOT}/{stage}/{{key}}/{{part}}.h5"
+    return f"{ROOT}/{stage}/{{key,[0-9a-f]{{16}}}}/{{part,\\w+}}.h5"
 
 
 def log_of(stage):
     return f"{ROOT}/logs/{stage}/{{key}}/{{part}}.log"
 
 
-def job(stage, wildcards):
-    return JOBS[ROOT / stage / wildcards.key / f"{wildcards.get('part', stage)}.h5"]
+def benchmark_of(stage):
+    return f"{ROOT}/benchmarks/{stage}/{{key}}/{{part}}.tsv"
 
 
-def title(wildcards):
-    return job("report", wildcards).arguments["experiment"].title
+def spec(wildcards):
+    return RUN.spec(RUN.job(wildcards))
 
 
-def inputs_of(stage):
-    """The path says what an artifact was made from, so its inputs' ages do not matter."""
-    return lambda wildcards: [ancient(str(path)) for path in job(stage, wildcards).inputs]
+def upstream(name):
+    """The job's inputs of that name: none, if its recipe does without."""
+    return lambda wildcards: RUN.inputs(RUN.job(wildcards), name)
 
 
-def doubling(amount):
+def keys(*names):
+    return {name: lambda wildcards, name=name: RUN.job(wildcards).shown[name] for name in names}
+
+
+def doubling(**amounts):
     """Twice as much on each retry."""
-    return lambda wildcards, attempt: amount * 2 ** (attempt - 1)
+    return {name: lambda wildcards, attempt, n=n: n * 2 ** (attempt - 1) for name, n in amounts.items()}
 
 
-def execute(output, log):
-    worker.execute(JOBS[Path(output)], log)
+def last_artifacts(experiment):
+    job = RUN.publishing(experiment)
+    return {"spec": RUN.spec(job), **{name: RUN.inputs(job, name) for name in job.inputs}}
+
+
+def published(experiment):
+    """They are updated, and not first removed, so a failed run leaves the last one's."""
+    folder, wanted = RUN.config.folder(experiment), (*names.ALWAYS, names.MODEL)
+    files = {name.partition(".")[0]: update(str(folder / name)) for name in wanted[: 4 + RUN.has_model(experiment)]}
+    return files | {"report": report(files["report"], category="Experiments", labels={"experiment": experiment})}

@@ -1,35 +1,25 @@
 rule report:
     """The scores of an experiment, as HTML, CSV and JSON."""
     input:
-        inputs_of("report"),
+        spec=spec,
+        svm=upstream("svm"),
+        selection=upstream("selection"),
+        pictures=upstream("pictures"),
+        dataset=upstream("dataset"),
     output:
-        f"{ROOT}/report/{{key}}/report.h5",
-        report(f"{ROOT}/report/{{key}}/report.html", category="Experiments", labels=lambda w: {"experiment": title(w)}),
+        artifact("report"),
     log:
-        f"{ROOT}/logs/report/{{key}}/report.log",
-    threads: 1
+        log_of("report"),
+    benchmark:
+        benchmark_of("report")
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=doubling(1500),
-        runtime=doubling(10),
-    run:
-        execute(output[0], log[0])
-
-
-rule publish:
-    """Copy the report and the model to where people look for them."""
-    input:
-        inputs_of("publish"),
-    output:
-        artifact("publish"),
-    log:
-        log_of("publish"),
-    localrule: True
-    threads: 1
-    resources:
-        mem_mb=doubling(500),
-        runtime=doubling(10),
-    run:
-        execute(output[0], log[0])
+        **doubling(mem_mb=1500, runtime=10),
+    params:
+        **keys("experiment", "levels"),
+    shell:
+        JOB
 
 
 rule download:
@@ -38,13 +28,23 @@ rule download:
         f"{ROOT}/logs/download.log",
     localrule: True
     run:
-        SESSION.download()
+        RUN.download()
 
 
-for experiment in SESSION.experiments:
+for experiment in RUN.config.files:
 
     rule:
+        """Publish an experiment: copy its report and its model to where people look for them."""
         name:
             experiment
         input:
-            lambda wildcards, name=experiment: SESSION.target(name),
+            unpack(lambda wildcards, name=experiment: last_artifacts(name)),
+        output:
+            **published(experiment),
+        log:
+            f"{ROOT}/logs/{experiment}.log",
+        localrule: True
+        conda:
+            ENVIRONMENT
+        shell:
+            JOB

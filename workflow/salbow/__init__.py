@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from salbow.classifier import ImageClassifier, load
+    from salbow.descriptors import Descriptor
     from salbow.learning.codebook import Codebook
     from salbow.learning.kernels import chi2_distances
     from salbow.learning.lsda import LSDA
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "Codebook": "learning.codebook",
+    "Descriptor": "descriptors",
     "ImageClassifier": "classifier",
     "LSDA": "learning.lsda",
     "chi2_distances": "learning.kernels",
@@ -32,6 +34,7 @@ _HOMES = {
 __all__ = [
     "LSDA",
     "Codebook",
+    "Descriptor",
     "ImageClassifier",
     "chi2_distances",
     "dense_sift",

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,18 +12,18 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from salbow import hdf5
-from salbow.cores import available, in_order
+from salbow.cores import available, threaded
 from salbow.datasets.dataset import Dataset, Picture
 from salbow.datasets.splits import merge_groups
-from salbow.datasets.survey import survey
 from salbow.errors import SalbowError
 from salbow.model import Model
 from salbow.pictures import UnreadablePicture, read_image
-from salbow.pipeline.local import run_plan
-from salbow.pipeline.plan import Plan, split_of
-from salbow.pipeline.shards import shards
+from salbow.pipeline.intake import Intake, pinned
+from salbow.pipeline.plan import Plan
+from salbow.pipeline.training import Training
+from salbow.pipeline.workers import carry_out, warm_up
 from salbow.prediction import answers
-from salbow.recipe import load_recipe
+from salbow.recipe import Recipe, load_recipe
 
 
 class ImageClassifier(ClassifierMixin, BaseEstimator):
@@ -42,7 +43,7 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):
         recipe, sources, cores = (
             load_recipe(self.recipe, self.settings),
             _sources(X),
-            self.cores or available(),
+            min(self.cores or available(), available()),
         )
         classes, numbers = np.unique(np.ravel(y), return_inverse=True)
         if len(numbers) != len(sources) or len(classes) < 2:
@@ -51,19 +52,14 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):
                 f"{len(numbers)} labels and {len(classes)} classes."
             )
         names = [""] * len(sources) if groups is None else [f"group {group}" for group in groups]
+        warm_up(cores)
         with tempfile.TemporaryDirectory(prefix="salbow-") as folder:
-            paths = in_order(lambda source: _as_file(source, Path(folder)), sources, cores)
+            paths = threaded(lambda source: _as_file(source, Path(folder)), sources, cores)
             rows = zip(paths, numbers, names, strict=True)
-            pictures = [Picture(path, path, (f"{k:09}",), ("train",), group) for path, k, group in rows]
-            dataset = survey(Dataset(pictures), Path(folder), cores=cores, find_repeats=True)
-            if dataset.skipped:
-                raise UnreadablePicture(*dataset.skipped[0])
-            plan, split = Plan(Path(folder)), split_of(Dataset(merge_groups(dataset)), 0)
-            parts = shards({p.digest: p.path for p in dataset.pictures}, recipe.shard_size)
-            _, model = plan.classifier(recipe, parts, split, classes.tolist(), keep=["train"])
-            run_plan(plan, cores)
-            assert model is not None
-            self.model_, self.classes_ = Model.load(model), classes
+            pictures = [Picture(path, path, (f"{k:09}",), (), group) for path, k, group in rows]
+            intake = Intake(Plan(Path(folder), cores), Dataset(pictures))
+            model = Model.load(carry_out(intake.plan, lambda: _planned(intake, recipe)))
+        self.model_, self.classes_ = replace(model, classes=classes.tolist()), classes
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -92,6 +88,15 @@ def load(path: str | Path) -> ImageClassifier:
     classifier = ImageClassifier(settings=model.recipe.model_dump())
     classifier.model_, classifier.classes_ = model, np.array(model.classes)
     return classifier
+
+
+def _planned(intake: Intake, recipe: Recipe) -> str:
+    """The artifact of the model of all the pictures."""
+    recipe = pinned(intake.plan, recipe)
+    dataset, levels, _ = intake.survey(recipe, find_repeats=True)
+    if dataset.skipped:
+        raise UnreadablePicture(*dataset.skipped[0])
+    return Training(intake, replace(dataset, pictures=merge_groups(dataset)), recipe, levels).model()
 
 
 def _sources(X: Any) -> list[Any]:

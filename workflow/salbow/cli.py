@@ -5,7 +5,7 @@ import io
 import os
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -25,6 +25,7 @@ ModelFile = Annotated[Path, Argument(metavar="MODEL", help="The model.h5 that 't
 Cores = Annotated[int | None, Option(min=1, help="How many cores to use.  [default: all]")]
 PathColumn = Annotated[str | None, Option(help="The table's column of paths or ids.")]
 LabelColumn = Annotated[str | None, Option(help="The table's column of labels.")]
+LabelPattern = Annotated[str | None, Option(help="A regular expression that finds the label in a name.")]
 Folder = Annotated[Path | None, Option("--images", help="The folder that the table's paths or ids are in.")]
 Exclude = Annotated[list[str] | None, Option(metavar="GLOB", help="Leave out files, such as '*_mask.png'.")]
 Changes = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a key of the recipe.")]
@@ -38,20 +39,25 @@ def train(
     changes: Changes = None,
     cores: Cores = None,
     profile: Annotated[str | None, Option(help="A Snakemake profile: 'slurm', or a folder.")] = None,
+    folds: Annotated[int | None, Option(min=1, help="Score this many folds, in place of any split.")] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Show the classes and the split, and stop.")] = False,
     path_column: PathColumn = None,
     label_column: LabelColumn = None,
     group_column: Annotated[str | None, Option(help="The table's column that names each specimen.")] = None,
     group_pattern: Annotated[str | None, Option(help="A regular expression that finds it in a name.")] = None,
+    label_pattern: LabelPattern = None,
     images: Folder = None,
     exclude: Exclude = None,
 ) -> None:
     """Train a classifier, and score it on pictures that it has not seen."""
     from salbow.commands.train import train
+    from salbow.settings import assignments
 
-    columns = {"path_column": path_column, "label_column": label_column, "group_column": group_column}
-    reading = {**columns, "group_pattern": group_pattern, "images": images, "exclude": exclude or ()}
-    train(source, out, recipe, changes or [], reading, cores=cores, profile=profile, dry_run=dry_run)
+    given: dict[str, Any] = {"images": str(source), "recipe": recipe, "set": assignments(changes or []), "folds": folds}
+    given |= {"path_column": path_column, "label_column": label_column, "group_column": group_column}
+    given |= {"label_pattern": label_pattern, "group_pattern": group_pattern, "exclude": exclude}
+    given |= {"image_folder": images and str(images)}
+    train({key: value for key, value in given.items() if value}, out, cores=cores, profile=profile, dry_run=dry_run)
 
 
 @app.command()
@@ -73,6 +79,7 @@ def evaluate(
     cores: Cores = None,
     path_column: PathColumn = None,
     label_column: LabelColumn = None,
+    label_pattern: LabelPattern = None,
     images: Folder = None,
     exclude: Exclude = None,
 ) -> None:
@@ -82,6 +89,7 @@ def evaluate(
     reading = {
         "path_column": path_column,
         "label_column": label_column,
+        "label_pattern": label_pattern,
         "images": images,
         "exclude": exclude or (),
     }

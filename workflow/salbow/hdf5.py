@@ -9,7 +9,7 @@ from typing import Any
 import h5py
 import numpy as np
 
-from salbow.files import atomic
+from salbow.files import write_whole
 
 
 def open_file(path: Path) -> h5py.File:
@@ -23,8 +23,7 @@ def write(path: Path, contents: Mapping[str, Any], attributes: Mapping[str, Any]
     with h5py.File(image, "w") as file:
         _put(file, contents)
         file.attrs.update({name: json.dumps(value) for name, value in attributes.items()})
-    with atomic(path) as partial:
-        partial.write_bytes(image.getbuffer())
+    write_whole(path, image.getbuffer())
 
 
 def load(group: h5py.Group) -> dict[str, Any]:

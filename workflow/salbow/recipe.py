@@ -1,12 +1,12 @@
 """The typed recipe. docs/recipes.md explains each key.
 
-Keys are grouped by the stage that first needs them. A *block* is the channels of one branch at one scale.
+Keys are grouped by the stage that first needs them, and a stage is handed only its groups.
 """
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, NamedTuple, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -19,7 +19,9 @@ from pydantic import (
     model_validator,
 )
 
-from salbow import settings
+from salbow import defaults, settings
+from salbow.descriptors import descriptor
+from salbow.pictures import Levels, n_triples
 from salbow.settings import Settings
 
 _Item = TypeVar("_Item")
@@ -31,8 +33,10 @@ Several = Annotated[  # a list without repeats; one item needs no brackets
 ]
 Scale = Literal["T0", "Tm", "TM"]
 Sampler = Literal["dense", "harris-laplace", "dense-interest"]
-Descriptor = Literal["sift", "opponent-sift", "rg-sift", "c-sift", "rgb-sift", "rootsift", "colour", "tokens"]
 Region = Literal["1x1", "2x2", "1x3", "4x4", "salient", "centre", "salient-centre"]
+Kind = Literal["hard", "soft", "fisher", "mean"]
+
+STOCK = settings.HOME / "config" / "vocabularies"
 
 
 class Framing(Settings):
@@ -40,30 +44,42 @@ class Framing(Settings):
     min_size: int = Field(64, ge=32, le=4096)
 
 
+class Frame(Framing):
+    """How pixels become RGB: at what size, by what levels, and from which three of their channels."""
+
+    levels: Levels = ()
+    triple: int = 0
+
+
 class Diffusion(Settings):
     diffusion: Literal["saliency", "perona-malik"] = "saliency"
-    tau: PositiveFloat = 10.0
-    presmooth: NonNegativeFloat = 0.0
-    tolerance: NonNegativeFloat = 0.15
-    max_steps: int = Field(60, ge=3)
+    tau: PositiveFloat = defaults.TAU
+    presmooth: NonNegativeFloat = defaults.PRESMOOTH
+    tolerance: NonNegativeFloat = defaults.TOLERANCE
+    max_steps: int = Field(defaults.MAX_STEPS, ge=3)
 
 
-class Sampling(Framing):
+class Sampling(Settings):
     samplers: Several[Sampler] = ("dense",)
-    descriptors: Several[Descriptor] = ("sift",)
+    descriptors: Several[str] = ("sift",)
     bin_size: int = Field(8, ge=2, le=64)
     step: PositiveInt = 4
     zooms: Several[Annotated[float, Field(gt=0, le=4)]] = (1.0,)
     min_contrast: NonNegativeFloat = 0.0
     fade: NonNegativeFloat = 0.0
-    network: str = "facebook/dinov2-small"
+    network: str = defaults.NETWORK
+    network_hash: str = ""
+
+    @property
+    def needs_network(self) -> bool:
+        return any("network" in descriptor(name).keys for name in self.descriptors)
 
 
 class Vocabulary(Settings):
-    encoding: Literal["hard", "soft", "fisher", "mean"] = "hard"
+    encoding: Kind = "hard"
     words: int = Field(1500, ge=1, le=50_000)
     components: PositiveInt = 62
-    sample: int = Field(300_000, ge=1000)
+    sample: int = Field(100_000, ge=1000)
     seed: int = Field(0, ge=0)
 
 
@@ -73,17 +89,35 @@ class Projection(Settings):
     lsda_alpha: float = Field(0.1, ge=0, le=1)
 
 
+class Channel(NamedTuple):
+    sampler: str
+    descriptor: str
+    region: str
+
+    def __str__(self) -> str:
+        return " ".join(self)
+
+
 class Encoding(Sampling):
     selection: Literal["all", "lsda", "spread", "random"] = "all"
     keep: Several[Annotated[float, Field(gt=0, le=1)]] = (0.25, 0.5, 0.75)
-    encoding: Literal["hard", "soft", "fisher", "mean"] = "hard"
+    encoding: Kind = "hard"
     softness: PositiveFloat = 0.1
     pooling: Literal["sum", "max"] = "sum"
     regions: Several[Region] = ("1x1",)
 
+    @property
+    def channels(self) -> list[Channel]:
+        return [Channel(*parts) for parts in itertools.product(self.samplers, self.descriptors, self.regions)]
 
-class Branch(Encoding, Diffusion, Vocabulary, Projection):
+    @property
+    def salient(self) -> bool:
+        return any("salient" in region for region in self.regions)
+
+
+class Branch(Framing, Encoding, Diffusion, Vocabulary, Projection):
     scales: dict[Scale, NonNegativeFloat] = Field({"T0": 1.0})
+    vocabulary: Literal["learned", "stock"] = "learned"
 
     @field_validator("scales")
     @classmethod
@@ -92,32 +126,38 @@ class Branch(Encoding, Diffusion, Vocabulary, Projection):
             raise ValueError("'scales' needs a weight above 0")
         return scales
 
-    @property
-    def scale(self) -> Scale:
-        """The one scale of a block."""
-        (scale,) = self.scales
-        return scale
+    def stock_name(self, name: str) -> str:
+        return f"{name}-{self.words}x{self.components}.h5"
+
+    def stock(self, name: str) -> Path | None:
+        """The shipped vocabulary of a descriptor, if it is wanted and there is one of this size."""
+        path = STOCK / self.stock_name(name)
+        return path if (self.vocabulary, self.encoding) == ("stock", "fisher") and path.is_file() else None
 
     @property
-    def channels(self) -> list[str]:
-        return [" ".join(parts) for parts in itertools.product(self.samplers, self.descriptors, self.regions)]
-
-    @property
-    def salient(self) -> bool:
-        return any("salient" in region for region in self.regions)
+    def learns(self) -> bool:
+        """Whether its codes depend on the training pictures, and not on a picture's own pixels alone."""
+        return self.selection != "all" or not (self.encoding == "mean" or all(map(self.stock, self.descriptors)))
 
     def conflict(self, kernel: str) -> str:
         """What makes these settings unusable together, if anything."""
-        signed, tokens = self.encoding in ("fisher", "mean"), "tokens" in self.descriptors
+        signed, grids = self.encoding in ("fisher", "mean"), [n for n in self.descriptors if descriptor(n).grid]
         conflicts = {
             f"'encoding: {self.encoding}' needs 'kernel: linear'": signed and kernel != "linear",
             f"'encoding: {self.encoding}' needs 'pooling: sum'": signed and self.pooling != "sum",
-            "'tokens' needs a branch to itself, with 'samplers: dense'": tokens
+            f"'{', '.join(grids)}' needs a branch to itself, with 'samplers: dense'": grids
             and (len(self.descriptors) > 1 or self.samplers != ("dense",)),
             "'selection' ranks by the first descriptor, which must be a kind of SIFT": self.selection != "all"
-            and "sift" not in self.descriptors[0],
+            and not descriptor(self.descriptors[0]).bytes,
         }
         return next((text for text, holds in conflicts.items() if holds), "")
+
+
+class Block(Branch, Frame):
+    """One branch, at one scale, on three of the pictures' channels."""
+
+    scale: Scale = "T0"
+    weight: float = 1.0
 
 
 class Fitting(Settings):
@@ -134,32 +174,43 @@ class Recipe(Branch, Fitting):
     shard_size: PositiveInt = 128
 
     @property
-    def blocks(self) -> list[Branch]:
-        """Each branch, laid over the recipe's own keys, at each scale that has a weight."""
+    def whole_branches(self) -> list[Branch]:
+        """Each branch, laid over the recipe's own keys."""
         shared = dict(self.part(Branch))
-        branches = [settings.validate(Branch, shared | branch, "'branches'") for branch in self.branches]
-        return [b.part(Branch, scales={s: w}) for b in branches for s, w in sorted(b.scales.items()) if w]
+        return [settings.validate(Branch, shared | branch, "'branches'") for branch in self.branches]
 
-    def anchored(self) -> Self:
-        """With folders of weights as absolute paths, so that jobs and the model find them from anywhere."""
-
-        def anchor(keys: dict[str, Any]) -> dict[str, Any]:
-            folder = Path(keys.get("network", "")).expanduser()
-            return keys | {"network": str(folder.resolve())} if "network" in keys and folder.is_dir() else keys
-
-        return self.model_copy(update=anchor(dict(self)) | {"branches": tuple(map(anchor, self.branches))})
+    def blocks(self, levels: Levels = ()) -> list[Block]:
+        """For each three channels of the pictures: each branch, at each scale that has a weight."""
+        return [
+            Block.model_construct(**dict(branch), levels=levels, triple=triple, scale=scale, weight=weight)
+            for triple in range(n_triples(levels))
+            for branch in self.whole_branches
+            for scale, weight in sorted(branch.scales.items())
+            if weight
+        ]
 
     @property
     def networks(self) -> set[str]:
         """The pretrained networks that it needs."""
-        return {block.network for block in self.blocks if "tokens" in block.descriptors}
+        return {branch.network for branch in self.whole_branches if branch.needs_network}
+
+    def with_networks(self, changes: Callable[[Branch], dict[str, str]]) -> Self:
+        """With changes to each branch that runs a network."""
+        pairs = zip(self.branches, self.whole_branches, strict=True)
+        branches = tuple(keys | changes(branch) if branch.needs_network else keys for keys, branch in pairs)
+        return self.model_copy(update={"branches": branches})
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        for block in self.blocks:
-            if conflict := block.conflict(self.kernel):
+        for branch in self.whole_branches:
+            if conflict := branch.conflict(self.kernel):
                 raise ValueError(conflict)
         return self
+
+
+def block_channel(number: int, channel: Channel | str) -> str:
+    """A channel's name among those of all blocks."""
+    return f"{number} {channel}"
 
 
 def load_recipe(name: str | Path, changes: Mapping[str, Any] | None = None, beside: Path = Path()) -> Recipe:
@@ -170,4 +221,10 @@ def load_recipe(name: str | Path, changes: Mapping[str, Any] | None = None, besi
     branches = [{key: value for key, value in branch.items() if key not in changes} for branch in recipe.branches]
     if "branches" not in changes:
         recipe = settings.validate(Recipe, values | changes | {"branches": branches}, where)
-    return recipe.anchored()
+    return recipe.with_networks(_anchored)
+
+
+def _anchored(branch: Branch) -> dict[str, str]:
+    """A folder of weights as an absolute path, so that jobs and the model find it from anywhere."""
+    folder = Path(branch.network).expanduser()
+    return {"network": str(folder.resolve())} if folder.is_dir() else {}

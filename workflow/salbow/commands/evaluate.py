@@ -9,7 +9,7 @@ import numpy as np
 
 from salbow.datasets.own import read_dataset
 from salbow.errors import SalbowError
-from salbow.learning import intervals, metrics
+from salbow.learning.target import OneLabel
 from salbow.model import Model
 from salbow.prediction import Answer, answers
 
@@ -19,7 +19,7 @@ def evaluate(model_file: Path, source: Path, reading: dict[str, Any], cores: int
     model, dataset = Model.load(model_file), read_dataset(source, **reading)
     pictures = [picture for picture in dataset.pictures if picture.roles in ((), ("test",))] or dataset.pictures
     known, skipped, scored, chances = list(map(str, model.classes)), dict(dataset.skipped), [], []
-    for picture, answer in zip(pictures, answers(model, (p.path for p in pictures), cores, fork=True), strict=True):
+    for picture, answer in zip(pictures, answers(model, (p.path for p in pictures), cores), strict=True):
         if isinstance(answer, Answer):
             scored.append(picture)
             chances.append(answer.probabilities)
@@ -36,13 +36,13 @@ def evaluate(model_file: Path, source: Path, reading: dict[str, Any], cores: int
 
     classes, scores = known + unknown, np.pad(np.array(chances), ((0, 0), (0, len(unknown))))
     truth = np.array([picture.labels[0] for picture in scored])[:, None] == np.array(classes)
-    score, weights = metrics.mean_score(truth, scores), intervals.influences(truth, scores, False)[0]
-    recalls = zip(classes, metrics.recalls(truth, scores).tolist(), strict=True)
+    target = OneLabel(truth)
+    score, recalls = target.score(scores), zip(classes, target.by_class(scores).tolist(), strict=True)
     result = {
         "pictures": len(scored),
         "accuracy": float((truth.argmax(axis=1) == scores.argmax(axis=1)).mean()),
         "balanced_accuracy": score,
-        "interval": intervals.score_interval(score, weights, np.array([p.group or p.path for p in scored])),
+        "interval": target.interval(scores, np.array([p.group or p.path for p in scored])),
         "recall": {label: recall for label, recall in recalls if not np.isnan(recall)},
         "skipped": skipped,
     }

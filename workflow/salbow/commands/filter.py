@@ -1,5 +1,6 @@
 """`salbow filter`."""
 
+import functools
 from collections import Counter
 from pathlib import Path
 
@@ -8,15 +9,12 @@ from PIL import Image
 from salbow.cores import in_order
 from salbow.datasets.folder import list_pictures
 from salbow.errors import SalbowError
-from salbow.features.attention import UNIT, attention
-from salbow.features.framing import framed
-from salbow.features.scales import diffused
+from salbow.features.views import viewer
 from salbow.files import atomic
 from salbow.pictures import UnreadablePicture
-from salbow.recipe import Diffusion, load_recipe
+from salbow.recipe import Block, Diffusion, load_recipe
 from salbow.settings import assignments
 from salbow.spreadsheet import write_rows
-from salbow.vision.edges import estimate_lambda
 
 # Tm and TM would be one file name where letter case does not count.
 _ENDINGS = {"saliency": "-saliency.png", "Tm": "-Tm-middle.png", "TM": "-TM-final.png"}
@@ -36,21 +34,7 @@ def filter_pictures(paths: list[Path], out: Path, changes: list[str], cores: int
         seen[stem.lower()] += 1
         stems.append(stem)
 
-    def work(job: tuple[Path, str]) -> list[object]:
-        path, stem = job
-        try:
-            picture = framed(path, recipe)
-        except UnreadablePicture as error:
-            return [path, "", "", "", "", error.reason]
-        saliency = attention(picture)
-        lam = estimate_lambda(picture, saliency * UNIT)
-        made = diffused(picture, saliency * UNIT, lam, recipe.part(Diffusion)) | {"saliency": saliency}
-        for name, ending in _ENDINGS.items():
-            with atomic(out / f"{stem}{ending}") as partial:
-                Image.fromarray(made[name]).save(partial, "PNG", compress_level=1)
-        return [path, stem, f"{lam:.2f}", *made["steps"], ""]
-
-    rows = list(in_order(work, zip(pictures, stems, strict=True), cores, fork=True))
+    rows = list(in_order(functools.partial(_filter, recipe.blocks()[0], out), zip(pictures, stems, strict=True), cores))
     failures = [f"{row[0]}: {row[-1]}" for row in rows if row[-1]]
     if len(failures) == len(rows):
         raise SalbowError(failures[0] if failures else "There is no picture to filter.")
@@ -64,3 +48,16 @@ def filter_pictures(paths: list[Path], out: Path, changes: list[str], cores: int
         f"Filtered: {len(rows) - len(failures)}. Lambda and the steps are in {out / 'lambda.csv'}",
         sep="\n",
     )
+
+
+def _filter(block: Block, out: Path, job: tuple[Path, str]) -> list[object]:
+    path, stem = job
+    try:
+        views = viewer(path)(block)
+    except UnreadablePicture as error:
+        return [path, "", "", "", "", error.reason]
+    made = views.scales(block.part(Diffusion)) | {"saliency": views.attention}
+    for name, ending in _ENDINGS.items():
+        with atomic(out / f"{stem}{ending}") as partial:
+            Image.fromarray(made[name]).save(partial, "PNG", compress_level=1)
+    return [path, stem, f"{views.lam:.2f}", *made["steps"], ""]

@@ -18,7 +18,7 @@ def predict(model_file: Path, paths: list[Path], cores: int | None) -> None:
     model, labelled = Model.load(model_file), 0
     names, sources = itertools.tee(list_pictures(paths))
     write_rows(sys.stdout, [HEADER])
-    for path, answer in zip(names, answers(model, sources, cores, fork=True), strict=True):
+    for path, answer in zip(names, answers(model, sources, cores), strict=True):
         row: list[object] = [path]
         if isinstance(answer, Answer):
             for k in (-answer.probabilities).argsort(kind="stable")[:2]:

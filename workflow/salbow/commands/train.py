@@ -1,90 +1,85 @@
-"""`salbow train`: plan one experiment on the user's pictures, and hand it to Snakemake."""
+"""`salbow train`: write the workflow's configuration, start Snakemake, and show its progress."""
 
 import contextlib
 import json
+import os
 import sys
 import tempfile
-from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from salbow.commands.workflow import ARTIFACTS, Snakemake
+from salbow import settings
+from salbow.commands.progress import showing_progress
+from salbow.configuration import TRAIN, Config
 from salbow.cores import available
-from salbow.datasets.dataset import Dataset
-from salbow.datasets.own import read_dataset
-from salbow.datasets.splits import with_split
-from salbow.datasets.survey import survey
 from salbow.errors import SalbowError
-from salbow.experiment import Experiment
-from salbow.pipeline.plan import Plan
-from salbow.pipeline.runs import Run, lock
-from salbow.recipe import load_recipe
-from salbow.settings import assignments
-
-_WRITTEN = ("model.h5", "report.html", "metrics.json", "predictions.csv", "split.csv", "tables")
-_MANY = 1000  # pictures, whose survey takes long enough to mention
-_LISTED = 20  # skipped files
+from salbow.files import lock, write_whole
+from salbow.pipeline.keys import ARTIFACTS
+from salbow.pipeline.run import PROGRESS
+from salbow.report.files import METRICS, MODEL, REPORT
 
 
-def train(
-    source: Path,
-    out: Path,
-    recipe_name: str,
-    changes: list[str],
-    reading: dict[str, Any],
-    *,
-    cores: int | None,
-    profile: str | None,
-    dry_run: bool,
-) -> None:
-    recipe, cores = load_recipe(recipe_name, assignments(changes)), cores or available()
-    _protect(source, out)
-    dataset = read_dataset(source, ignore=out, **reading)
-    title = f"{source.resolve().name}, with the recipe {Path(recipe_name).stem}"
-    experiment = Experiment(title=title, dataset="", splits=1, recipes={Path(recipe_name).stem: recipe})
-    with contextlib.ExitStack() as stack:
-        if dry_run:
-            out = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        else:
-            lock(out / ARTIFACTS)
-            snakemake = stack.enter_context(Snakemake(out, cores, profile))  # it starts up during the survey
-        if len(dataset.pictures) > _MANY:
-            print(f"Checking {len(dataset.pictures):,} pictures, and looking for repeats.", file=sys.stderr)
-        dataset = with_split(survey(dataset, out / ARTIFACTS / "survey", cores=cores, find_repeats=True), recipe.seed)
-        print(summary(dataset), flush=True)
-        with contextlib.chdir(out):  # Snakemake sees only relative paths, so nothing in the folder's name is special
-            run = Run(Plan(ARTIFACTS))
-            run.add("train", experiment, dataset, Path(), model=True)
-            if dry_run:
-                return
-            run.begin()
-        snakemake.finish(run)
-    headline = json.loads((out / "metrics.json").read_bytes())["verdict"][0]
-    print(f"{headline}\nModel:  {out / 'model.h5'}\nReport: {out / 'report.html'}")
+def train(given: dict[str, Any], out: Path, *, cores: int | None, profile: str | None, dry_run: bool) -> None:
+    """`given` holds keys of the workflow's configuration."""
+    config, cores = settings.validate(Config, given, "the options").anchored(), min(cores or available(), available())
+    if dry_run:
+        return _describe(config, out, cores)
+    from salbow.pipeline import workers
+
+    arguments = [TRAIN, "--snakefile", settings.HOME / "workflow/Snakefile", "--cores", "all" if profile else cores]
+    arguments += ["--workflow-profile", settings.HOME / "profiles/default", "--configfile", ARTIFACTS / "config.json"]
+    if profile:
+        places = (Path(profile).absolute(), settings.HOME / "profiles" / profile)
+        arguments += ["--profile", next((place for place in places if place.is_dir()), profile)]
+    if paths := os.environ.get("PYTHONPATH"):
+        os.environ["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, paths.split(os.pathsep)))
+
+    lock(out / ARTIFACTS)
+    values = config.model_dump(mode="json") | {"results": str(ARTIFACTS), "out": "."}
+    write_whole(out / ARTIFACTS / "config.json", json.dumps(values, indent=2).encode())
+    (out / ARTIFACTS / PROGRESS).unlink(missing_ok=True)
+    log = out / ARTIFACTS / "snakemake.log"
+    # Snakemake sees only relative paths, so nothing in the folder's name is special.
+    with _errors_to(log), contextlib.chdir(out), showing_progress(ARTIFACTS / PROGRESS):
+        if not profile:
+            workers.warm_up(cores)
+        from snakemake.cli import main
+
+        try:
+            main(list(map(str, arguments)))
+        except SystemExit as end:
+            failed = end.code
+    if failed:
+        lines = log.read_text(errors="replace").splitlines()
+        causes = (line for line in lines if " stage failed: " in line or "No space left" in line)
+        raise SalbowError(next(causes, f"The workflow did not finish; log: {log}"))
+    headline = json.loads((out / METRICS).read_bytes())["verdict"][0]
+    print(f"{headline}\nModel:  {out / MODEL}\nReport: {out / REPORT}")
 
 
-def _protect(source: Path, out: Path) -> None:
-    """A run may replace an earlier run's files, and nothing else."""
-    there = [out / name for name in _WRITTEN if (out / name).exists()]
-    if any(source.exists() and source.samefile(path) for path in there):
-        raise SalbowError(f"The run would overwrite {source}. Give another --out.")
-    if there and not any(path.exists() for path in (out / ARTIFACTS / "runs", out / "tables" / "times.csv")):
-        raise SalbowError(f"The run would overwrite {there[0]}, which no run wrote. Give another --out.")
+def _describe(config: Config, out: Path, cores: int) -> None:
+    """The first jobs alone, in a folder that is thrown away."""
+    from salbow.datasets.summary import summary
+    from salbow.pipeline.experiments import Trial
+    from salbow.pipeline.plan import Plan
+    from salbow.pipeline.workers import carry_out
+
+    with tempfile.TemporaryDirectory(prefix="salbow-") as folder:
+        trial = Trial(Plan(Path(folder), cores), TRAIN, config.experiment(TRAIN), out, config.data, own=out)
+        print(summary(carry_out(trial.plan, lambda: trial.surveyed.dataset)))
 
 
-def summary(dataset: Dataset) -> str:
-    counts = Counter[tuple[str, str]]((picture.labels[0], picture.roles[0]) for picture in dataset.pictures)
-    roles = [role for role in ("train", "val", "test") if any(role == r for _, r in counts)]
-    how = "drawn by salbow" if dataset.drawn else "your own"
-    lines = [f"{len(dataset.pictures):,} pictures in {len(dataset.classes)} classes. The split is {how}."]
-    lines.append("".join(f"{role:>7}" for role in roles) + "  class")
-    lines += ["".join(f"{counts[label, role]:7}" for role in roles) + f"  {label}" for label in dataset.classes]
-    if dataset.repeats:
-        lines.append(
-            f"Sets of copies or near-copies: {len(dataset.repeats)}" + ", each kept on one side" * dataset.drawn
-        )
-    if dataset.skipped:
-        lines.append(f"Skipped: {len(dataset.skipped)}")
-        lines += [f"  {name}: {reason}" for name, reason in dataset.skipped[:_LISTED]]
-        lines += ["  The report lists the rest."] * (len(dataset.skipped) > _LISTED)
-    return "\n".join(lines + dataset.notes)
+@contextlib.contextmanager
+def _errors_to(log: Path) -> Iterator[None]:
+    """All that Snakemake and its commands say goes to the log. `sys.__stderr__` is still the terminal."""
+    theirs = sys.__stderr__
+    with open(os.dup(2), "w", errors="backslashreplace") as terminal:  # noqa: PTH123
+        with log.open("w") as file:
+            os.dup2(file.fileno(), 2)
+        sys.__stderr__ = terminal  # type: ignore[misc]
+        try:
+            yield
+        finally:
+            os.dup2(terminal.fileno(), 2)
+            sys.__stderr__ = theirs  # type: ignore[misc]

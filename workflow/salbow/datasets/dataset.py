@@ -1,9 +1,11 @@
 """The table of pictures that every source is read into."""
 
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
+
+from salbow.learning.target import Target, kind
 
 Role = Literal["train", "val", "test", "unused"]
 
@@ -22,7 +24,7 @@ class Picture(NamedTuple):
 class Dataset:
     pictures: list[Picture]
     multilabel: bool = False
-    drawn: bool = False  # whether salbow drew the split, as the user gave none
+    folded: bool = False  # whether its splits are folds of one cross-validation
     skipped: list[tuple[str, str]] = field(default_factory=list)  # name and reason
     repeats: list[list[int]] = field(default_factory=list)  # sets of copies and near-copies, as row numbers
     notes: list[str] = field(default_factory=list)  # what a reader of the scores must know
@@ -36,11 +38,24 @@ class Dataset:
     def n_splits(self) -> int:
         return len(self.pictures[0].roles)
 
-    def truth(self, pictures: list[Picture]) -> np.ndarray:
-        """Boolean (pictures, classes): which labels each of the given pictures has."""
+    @property
+    def scored_folds(self) -> set[str]:
+        return {picture.fold for picture in self.pictures if "test" in picture.roles}
+
+    def target(self, pictures: list[Picture]) -> Target:
+        """Which labels each of the given pictures has."""
         column = {label: i for i, label in enumerate(self.classes)}
         truth = np.zeros((len(pictures), len(column)), bool)
         for row, picture in enumerate(pictures):
             for label in picture.labels:
                 truth[row, column[label]] = True
-        return truth
+        return kind(self.multilabel)(truth)
+
+    def as_list(self) -> dict[str, Any]:
+        """For JSON."""
+        return vars(self) | {"unlabelled": []}
+
+    @classmethod
+    def from_list(cls, listed: dict[str, Any]) -> Self:
+        pictures = [Picture(*row) for row in listed.pop("pictures")]
+        return cls([p._replace(labels=tuple(p.labels), roles=tuple(p.roles)) for p in pictures], **listed)

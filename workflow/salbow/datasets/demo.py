@@ -25,15 +25,13 @@ _NOTE = (
 
 
 def demo_dataset(folder: Path) -> Dataset:
-    """The pictures are made in `folder` if they are not there."""
+    """Its pictures are there once they have been painted."""
     names = {f"{label}/{n:02}.png": (label, role) for label in _OBJECTS for n, role in enumerate(_ROLES)}
     pictures = [Picture(str(folder.absolute() / n), n, (label,), (role,)) for n, (label, role) in names.items()]
-    if not all(Path(picture.path).exists() for picture in pictures):
-        _paint(pictures)
     return Dataset(pictures, notes=[_NOTE])
 
 
-def _paint(pictures: list[Picture]) -> None:
+def paint(folder: Path) -> None:
     import cv2
     import skimage.data
     from PIL import Image
@@ -42,7 +40,7 @@ def _paint(pictures: list[Picture]) -> None:
 
     random = np.random.default_rng(0)
     photos = {n: read_image(getattr(skimage.data, n)()) for n in {*_BACKGROUNDS, *(o[0] for o in _OBJECTS.values())}}
-    for picture in pictures:
+    for picture in demo_dataset(folder).pictures:
         (name, x, y, radius), (top, left) = _OBJECTS[picture.labels[0]], random.integers(0, 512 - _SIDE, 2)
         clutter = photos[random.choice(_BACKGROUNDS)][top : top + _SIDE, left : left + _SIDE] * 0.5 + random.uniform(
             20, 60, 3

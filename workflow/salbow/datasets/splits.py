@@ -1,4 +1,4 @@
-"""The split of people's own pictures: theirs if they gave one, or else one that is drawn fairly."""
+"""Which pictures are scored, and by which fit: the user's own split or folds, or else folds that are drawn fairly."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -6,97 +6,139 @@ from dataclasses import replace
 
 import numpy as np
 
-from salbow.datasets.dataset import Dataset, Picture
+from salbow.datasets.dataset import Dataset, Picture, Role
 from salbow.errors import SalbowError
-from salbow.learning.folds import deal
+from salbow.fingerprints import fingerprint
+from salbow.learning.folds import folds
+from salbow.links import linked
 
+FOLDS = 5
 FEW_TESTED = 30  # below this, one picture moves the score by more than three points
 FEW_IN_CLASS = 5
 
 
-def with_split(dataset: Dataset, seed: int = 0, test_share: float = 0.25) -> Dataset:
-    """Return the surveyed data set with its groups merged, a role for every picture, and notes on both."""
+def with_split(dataset: Dataset, seed: int = 0, n_folds: int | None = None, *, learns: bool = False) -> Dataset:
+    """Return the surveyed data set with its groups merged, its roles, and notes on both.
+
+    `n_folds` replaces any split that was given; 1 scores one fold of five. So does a recipe that `learns` words.
+    """
     if not dataset.pictures:
         example = " The first that was skipped is {}: {}.".format(*dataset.skipped[0]) if dataset.skipped else ""
         raise SalbowError(f"There is no picture to learn from.{example}")
     if len(dataset.classes) < 2:
-        raise SalbowError(f"There is only one class, {dataset.classes[0]}. A classifier needs at least two.")
-    pictures = merge_groups(dataset)
-    drawn = not pictures[0].roles
-    if drawn:
-        tested = _draw(pictures, seed, test_share)
-        pictures = [p._replace(roles=("test" if t else "train",)) for p, t in zip(pictures, tested, strict=True)]
-
-    train, test = (
-        Counter(label for picture in pictures if picture.roles[0] == role for label in picture.labels)
-        for role in ("train", "test")
-    )
-    if len(train) < 2:
-        raise SalbowError(f"The split has training pictures of {_some(train) or 'no class'}, and needs two classes.")
-    if not test:
-        raise SalbowError(
-            "Nothing is left to test on. A class needs two pictures that are not copies or of one group."
-            if drawn
-            else "Nothing is left to test on: none of the split's test pictures can be read."
-        )
-    notes = _warnings(dataset.classes, train, test)
-    held_out = [picture for picture in pictures if picture.roles[0] == "test"]
-    seen = {picture.group for picture in pictures if picture.roles[0] in ("train", "val")} - {""}
-    if leaked := sum(picture.group in seen for picture in held_out):
-        notes.append(
-            f"{leaked} of the {len(held_out)} test pictures repeat a picture that is learned from, "
-            "or share its group, so the score may be too high."
-        )
-    return replace(dataset, pictures=pictures, drawn=drawn or dataset.drawn, notes=dataset.notes + notes)
+        only = f"only one class, {dataset.classes[0]}" if dataset.classes else "no label"
+        raise SalbowError(f"There is {only}. A classifier needs at least two classes.")
+    dataset = replace(dataset, pictures=merge_groups(dataset))
+    if not n_folds and (scored := _given_folds(dataset.pictures)):
+        dataset = _folded(_complete(dataset, seed), scored)
+    elif not n_folds and any("test" in p.roles or "val" in p.roles for p in dataset.pictures):
+        dataset = _given_split(dataset)
+    else:
+        dataset = _drawn(dataset, seed, n_folds or (1 if learns else FOLDS))
+    return replace(dataset, notes=dataset.notes + _warnings(dataset))
 
 
 def merge_groups(dataset: Dataset) -> list[Picture]:
     """Give each set of linked pictures one group: the least of the user's names, or else of their digests."""
-    pictures = dataset.pictures
-    named = defaultdict(list)
+    pictures, named = dataset.pictures, defaultdict(list)
     for row, picture in enumerate(pictures):
-        if picture.group:
-            named[picture.group].append(row)
-    links_of = defaultdict(list)
-    for link in [*named.values(), *dataset.repeats]:
-        for row in link:
-            links_of[row].append(link)
-
-    merged, visited = list(pictures), set()
-    while links_of:
-        rows = [next(reversed(links_of))]
-        for row in rows:  # grows as links are followed
-            for link in links_of.pop(row, []):
-                if id(link) not in visited:
-                    visited.add(id(link))
-                    rows += link
+        named[picture.group].append(row)
+    named.pop("", None)
+    sets = [*named.values(), *dataset.repeats]
+    if any(len({pictures[row].group for row in rows}) > 1 for rows in dataset.repeats):  # some sets overlap
+        components = defaultdict(list)
+        pairs = np.array([(rows[0], row) for rows in sets for row in rows])
+        for row, first in enumerate(linked(len(pictures), pairs).tolist()):
+            components[first].append(row)
+        sets = [rows for rows in components.values() if len(rows) > 1]
+    merged = list(pictures)
+    for rows in sets:
         name = min({pictures[row].group for row in rows} - {""} or {pictures[row].digest for row in rows})
         for row in rows:
             merged[row] = pictures[row]._replace(group=name)
     return merged
 
 
-def _draw(pictures: list[Picture], seed: int, test_share: float) -> list[bool]:
-    """Whether each picture is held out. Groups are numbered by content, so names and order do not matter."""
-    least: dict[str, str] = {}
-    for picture in sorted(pictures, key=lambda picture: picture.digest):
-        least.setdefault(picture.group, picture.digest)
-    _, groups = np.unique([least[p.group] if p.group else p.digest or p.name for p in pictures], return_inverse=True)
-    _, labels = np.unique([picture.labels[0] for picture in pictures], return_inverse=True)
-    tested = deal(labels, groups, [1 - test_share, test_share], seed) == 1
-    # A group of several classes can take the last picture of one with it.
-    for label in np.setdiff1d(labels, labels[~tested]):
-        if tested[labels == label].all():
-            tested[groups == groups[labels == label].min()] = False
-    return tested.tolist()
+def _given_split(dataset: Dataset) -> Dataset:
+    pictures = [p._replace(roles=p.roles or ("train",), fold="") for p in dataset.pictures]
+    if not any(p.roles == ("test",) for p in pictures):
+        pictures = [p._replace(roles=("test",)) if p.roles == ("val",) else p for p in pictures]
+    learned = {label for p in pictures if p.roles == ("train",) for label in p.labels}
+    if len(learned) < 2:
+        raise SalbowError(f"The split has training pictures of {_some(learned) or 'no class'}, and needs two classes.")
+    return replace(dataset, pictures=pictures)
 
 
-def _warnings(classes: list[str], train: Counter[str], test: Counter[str]) -> list[str]:
-    notes = []
-    if test.total() < FEW_TESTED:
+def _given_folds(pictures: list[Picture]) -> list[str]:
+    """The folds to score. A split beside them says which; one that cuts across them is taken in their place."""
+    roles = defaultdict[str, set[Role]](set)
+    for picture in pictures:
+        roles[picture.fold].update(picture.roles)
+    if roles.pop("", set()) - {"train"} or len(roles) < 2 or any(len(r) > 1 or "val" in r for r in roles.values()):
+        return []
+    return sorted([fold for fold in roles if "test" in roles[fold]] or roles, key=lambda fold: (len(fold), fold))
+
+
+def _complete(dataset: Dataset, seed: int) -> Dataset:
+    """A row that was added to a table of folds joins its group's fold, or is dealt one."""
+    names, of_group = sorted({p.fold for p in dataset.pictures} - {""}), {}
+    for picture in sorted(dataset.pictures, key=lambda p: p.fold):
+        of_group[picture.group or picture.digest] = picture.fold
+    pairs = zip(dataset.pictures, _deal(dataset, seed, len(names)), strict=True)
+    pictures = [p._replace(fold=p.fold or of_group[p.group or p.digest] or names[k]) for p, k in pairs]
+    return replace(dataset, pictures=pictures)
+
+
+def _deal(dataset: Dataset, seed: int, n: int) -> list[int]:
+    """Groups are ranked by a hash of their name, which for copies and lone pictures is that of their contents."""
+    groups = np.array([int(fingerprint(str(seed), p.group or p.digest)[:15], 16) for p in dataset.pictures])
+    return folds(dataset.target(dataset.pictures).strata, groups, n).tolist()
+
+
+def _drawn(dataset: Dataset, seed: int, n_scored: int) -> Dataset:
+    dealt = _deal(dataset, seed, FOLDS if n_scored == 1 else n_scored)
+    pictures = [p._replace(fold=str(k + 1)) for p, k in zip(dataset.pictures, dealt, strict=True)]
+    notes = ["The split that came with the pictures was set aside for --folds."] * (
+        len({p.roles for p in pictures}) > 1
+    )
+    dataset = replace(dataset, pictures=pictures, notes=dataset.notes + notes)
+    few_groups = len({p.group or p.digest for p in pictures}) <= FOLDS
+    if n_scored == 1 and not few_groups and (one := _folded(dataset, ["1"])).n_splits:
+        return one
+    return _folded(dataset, [str(k + 1) for k in sorted(set(dealt))])
+
+
+def _folded(dataset: Dataset, scored: list[str]) -> Dataset:
+    """A split for each scored fold. A class that lies in one fold alone cannot be both learned and tested."""
+    homes = defaultdict(set)
+    for picture in dataset.pictures:
+        for label in picture.labels:
+            homes[label].add(picture.fold)
+    fair = [dataset.multilabel or len(homes[p.labels[0]]) > 1 for p in dataset.pictures]
+    tested = [p for p, is_fair in zip(dataset.pictures, fair, strict=True) if is_fair and p.fold in scored]
+    enough = len({p.labels for p in tested}) > 1 and len({p.fold for p in dataset.pictures}) > 1
+    scored = [fold for fold in scored if enough and any(p.fold == fold for p in tested)]
+
+    def roles(picture: Picture, is_fair: bool) -> tuple[Role, ...]:
+        return tuple("train" if picture.fold != fold else "test" if is_fair else "unused" for fold in scored)
+
+    pictures = [p._replace(roles=roles(p, is_fair)) for p, is_fair in zip(dataset.pictures, fair, strict=True)]
+    return replace(dataset, pictures=pictures, folded=True)
+
+
+def _warnings(dataset: Dataset) -> list[str]:
+    pictures, classes, notes = dataset.pictures, dataset.classes, []
+    if not dataset.n_splits:
+        one = len({p.group or p.digest for p in pictures}) == 1
+        why = "All the pictures are of one group" if one else "Fewer than two classes have pictures in several groups"
+        return [f"{why}, or are copies, so none can be held out fairly. Add pictures of other specimens."]
+    tested = [p for p in pictures if "test" in p.roles]
+    learned = pictures if dataset.folded else [p for p in pictures if "train" in p.roles]
+    train, test = (Counter(label for p in some for label in p.labels) for some in (learned, tested))
+    if len(tested) < FEW_TESTED:
         notes.append(
-            f"With so few test pictures ({test.total()}) the score means little: "
-            f"each moves it by {100 / test.total():.0f} points."
+            f"With so few test pictures ({len(tested)}) the score means little: "
+            f"each moves it by {100 / len(tested):.0f} points."
         )
     if few := [label for label in classes if 0 < train[label] < FEW_IN_CLASS]:
         notes.append(f"Too few training pictures (under {FEW_IN_CLASS}) to learn much of: {_some(few)}.")
@@ -104,6 +146,14 @@ def _warnings(classes: list[str], train: Counter[str], test: Counter[str]) -> li
         notes.append(f"No test pictures, so the score says nothing about: {_some(untested)}.")
     if unlearned := [label for label in classes if test[label] and not train[label]]:
         notes.append(f"Tested but absent from training, so always wrong: {_some(unlearned)}.")
+    sides = defaultdict(set)
+    for picture in pictures:
+        sides[picture.group].add(tuple(role == "test" for role in picture.roles if role != "unused"))
+    if leaked := sum(bool(p.group) and len({s for s in sides[p.group] if len(s) == len(p.roles)}) > 1 for p in tested):
+        notes.append(
+            f"{leaked} of the {len(tested)} test pictures repeat a picture that is learned from, "
+            "or share its group, so the score may be too high."
+        )
     return notes
 
 

@@ -1,10 +1,7 @@
 """From patches to codes: select, assign to the vocabulary, and pool."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,11 +11,9 @@ from salbow.learning import pooling, selection
 from salbow.learning.codebook import assign
 from salbow.learning.fisher import Mixture
 from salbow.learning.search import Index
+from salbow.recipe import Channel, Encoding
 
-if TYPE_CHECKING:
-    from salbow.recipe import Encoding
-
-Codes = dict[str, np.ndarray]  # by channel: "sampler descriptor region"
+Codes = dict[str, np.ndarray]  # by the channel's name
 Rows = slice | np.ndarray
 Choose = Callable[[np.ndarray, int], Rows]  # given the centres, best first, and how many there were to select from
 Pool = Callable[[Rows, pooling.Cells], list[np.ndarray]]
@@ -38,9 +33,6 @@ class Encoder:
     def __init__(self, settings: Encoding, fitted: dict[str, Arrays]) -> None:
         self.settings, self.fitted = settings, fitted
         self._indexes = {name: Index(arrays["words"]) for name, arrays in fitted.items() if "words" in arrays}
-
-    def __call__(self, picture: np.ndarray, saliency: np.ndarray | None) -> Codes:
-        return self.prepare(picture, saliency)(best(1))
 
     def prepare(self, picture: np.ndarray, saliency: np.ndarray | None) -> Callable[[Choose], Codes]:
         """Do the costly part once, and return a function that pools any choice of the patches."""
@@ -68,7 +60,7 @@ class Encoder:
                 where = pooling.cells(settings.regions, centres[rows], saliency)
                 for name, pool in pools.items():
                     for region, code in zip(settings.regions, pool(rows, where), strict=True):
-                        codes[f"{sampler} {name} {region}"] = code
+                        codes[str(Channel(sampler, name, region))] = code
             return codes
 
         return encode

@@ -1,24 +1,19 @@
 """The described patches of a picture: all of them, or a sample to learn a vocabulary from."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
-from salbow.vision import network, samplers
-from salbow.vision.descriptors import describe, join
+from salbow.descriptors import descriptor
+from salbow.errors import SalbowError
+from salbow.recipe import Encoding, Sampling
+from salbow.vision import samplers
 from salbow.vision.samplers import Level
-
-if TYPE_CHECKING:
-    from salbow.recipe import Encoding, Sampling
 
 Patches = dict[str, np.ndarray]  # "centres" (n, 2) as shares of the width and height, and each descriptor (n, d)
 
 
 def extract(picture: np.ndarray, sampler: str, settings: Encoding) -> Patches:
-    if "tokens" in settings.descriptors:
-        return _tokens(picture, settings)
+    if descriptor(settings.descriptors[0]).grid:
+        return _grid(picture, settings)
     parts = []
     for number, level in enumerate(_levels(picture, sampler, settings)):
         parts.append(_described(level, settings))
@@ -33,8 +28,8 @@ def sample(picture: np.ndarray, settings: Sampling, count: int, seed: int) -> Pa
 
     Levels are drawn in proportion to their patches and used up one by one, so that most need no filtering.
     """
-    if "tokens" in settings.descriptors:
-        patches = _tokens(picture, settings)
+    if descriptor(settings.descriptors[0]).grid:
+        patches = _grid(picture, settings)
         return take(patches, np.random.default_rng(seed).permutation(len(patches["centres"]))[:count])
     random, parts = np.random.default_rng(seed), []
     for sampler in settings.samplers:
@@ -52,11 +47,12 @@ def take(patches: Patches, rows: np.ndarray) -> Patches:
     return {name: values.take(rows, axis=0) for name, values in patches.items()}
 
 
-def _tokens(picture: np.ndarray, settings: Sampling) -> Patches:
-    tokens = network.patch_tokens(picture, settings.network)
-    rows, columns, depth = tokens.shape
+def _grid(picture: np.ndarray, settings: Sampling) -> Patches:
+    (name,) = settings.descriptors
+    values = descriptor(name)(picture, settings)
+    rows, columns, depth = values.shape
     centres = (np.indices((rows, columns)).reshape(2, -1).T[:, ::-1] + 0.5) / (columns, rows)
-    return {"centres": centres.astype(np.float32), "tokens": tokens.reshape(-1, depth)}
+    return {"centres": centres.astype(np.float32), name: values.reshape(-1, depth)}
 
 
 def _levels(picture: np.ndarray, sampler: str, settings: Sampling) -> list[Level]:
@@ -72,8 +68,16 @@ def _levels(picture: np.ndarray, sampler: str, settings: Sampling) -> list[Level
 
 
 def _described(level: Level, settings: Sampling) -> Patches:
-    return {"centres": level.centres, **describe(level, settings.descriptors, settings.fade)}
+    level, patches = level._replace(shared={}), {"centres": level.centres}
+    for name in settings.descriptors:
+        measure = descriptor(name)
+        patches[name] = values = np.asarray(measure(level, settings))
+        if values.shape != (shape := (len(level.corners), measure.width)) and (values.size or shape[0]):
+            raise SalbowError(f"The descriptor '{name}' gave an array of {values.shape}, and not of {shape}.")
+        if values.dtype != np.uint8:
+            patches[name] = values.astype(np.float32, copy=False).reshape(shape)
+    return patches
 
 
 def _merge(parts: list[Patches]) -> Patches:
-    return {name: join([part[name] for part in parts]) for name in parts[0]}
+    return parts[0] if len(parts) == 1 else {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

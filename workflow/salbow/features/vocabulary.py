@@ -1,17 +1,11 @@
 """What one descriptor is encoded against: words, or principal axes and a mixture of Gaussians."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from salbow.learning.codebook import Codebook
 from salbow.learning.fisher import Mixture, principal_axes
 from salbow.learning.search import Index
-
-if TYPE_CHECKING:
-    from salbow.recipe import Vocabulary
+from salbow.recipe import Vocabulary
 
 Arrays = dict[str, np.ndarray]
 

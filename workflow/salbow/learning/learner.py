@@ -9,9 +9,10 @@ import numpy as np
 from salbow.learning import ridge
 from salbow.learning.folds import ranks
 from salbow.learning.kernels import fuse, similarity, unit
+from salbow.learning.limits import TUNING_LIMIT
 from salbow.learning.machine import Machine
 from salbow.learning.target import Target
-from salbow.learning.tuning import TUNING_LIMIT, Trial, Tuner, widths
+from salbow.learning.tuning import Trial, Tuner, widths
 
 _PER_WEIGHT, _WEIGHT_LIMIT = 300, 1600  # pictures that weights are learned on: for each weight, and at most
 _RIDGE_LIMIT = 800  # pictures that choose a ridge's C, which changes little with their number

@@ -12,7 +12,6 @@ from salbow.learning.folds import folds
 from salbow.learning.kernels import similarity
 from salbow.learning.target import Target
 
-TUNING_LIMIT = 3200  # the most training pictures, and the most validation pictures, that settings are chosen on
 _ENOUGH, _ENOUGH_RARE = 450, 50  # held-out pictures, in all and of each rare class, at which cross-validation stops
 # An SVM's scores outgrow their evidence by about this power of its training set's size. Without allowing for that, a
 # calibration on folds makes the whole fit some 5 points overconfident.

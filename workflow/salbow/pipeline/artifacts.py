@@ -1,7 +1,7 @@
-"""Reading what earlier jobs wrote."""
+"""Writing a job's result, and reading what earlier jobs wrote."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import json
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,54 +9,57 @@ import h5py
 import numpy as np
 
 from salbow import hdf5
-from salbow.errors import SalbowError
 
 FORMAT = 1
-ABOUT = ("format", "parameters", "seconds")  # the attributes of every artifact
+_ABOUT = ("format", "parameters", "seconds", "costs")  # the attributes of every artifact
 
 
-@contextmanager
-def opened(path: Path) -> Iterator[h5py.File]:
-    """HDF5 records its own length, so a truncated file fails here. It is removed, and the next run rebuilds it."""
-    try:
-        file = hdf5.open_file(path)
-    except OSError as error:
-        if error.errno:
-            raise
-        path.unlink(missing_ok=True)
-        raise SalbowError(f"{path} was damaged, and has been removed. Run the same command to rebuild it.") from None
-    with file:
-        yield file
+def write(path: Path, contents: Mapping[str, Any], parameters: Any, seconds: float, inputs: Sequence[str]) -> None:
+    """`costs` has the CPU seconds of this artifact and of all that it was made from.
+
+    Beside each is the number of "pictures" that they went into, for a stage that a new picture must also go through.
+    """
+    costs: dict[str, Any] = {}
+    for source in (Path(file) for file in inputs if file.endswith(".h5")):
+        with hdf5.open_file(source) as file:
+            costs |= json.loads(file.attrs.get("costs", "{}"))
+    costs["/".join(path.parts[-3:])] = seconds, contents.get("pictures", 0)
+    about = {"format": FORMAT, "parameters": parameters, "seconds": seconds, "costs": costs}
+    hdf5.write(path, contents, {} if "model_format" in contents else about)
 
 
 def read(path: Path, name: str = "/") -> Any:
     """One array, or a group as a dictionary."""
-    with opened(path) as file:
+    with hdf5.open_file(path) as file:
         if isinstance(file[name], h5py.Dataset):
             return file[name][()]
-        return {key: value for key, value in hdf5.load(file[name]).items() if key not in ABOUT}
+        return {key: value for key, value in hdf5.load(file[name]).items() if key not in _ABOUT}
 
 
-def names(digests: Sequence[str]) -> np.ndarray:
-    return np.array(digests, "S")
+def read_list(path: Path) -> Any:
+    return json.loads(path.read_bytes())
+
+
+def names(digests: Any) -> np.ndarray:
+    return np.array(digests, "S32")
 
 
 class Table:
-    """Arrays with a row a picture, spread over artifacts that each list their "digests", all in order."""
+    """Arrays with a row a picture, spread over artifacts that each list their "digests"."""
 
     def __init__(self, paths: Sequence[Path]) -> None:
-        self.paths = paths
         listed = [read(path, "digests") for path in paths]
-        self.digests = np.concatenate(listed)
-        self._starts = np.cumsum([0, *map(len, listed)])
+        self.paths, self._starts = paths, np.cumsum([0, *map(len, listed)])
+        self.digests, self._rows = np.unique(np.concatenate(listed), return_index=True)
 
     def read(self, name: str, digests: Any, columns: np.ndarray | None = None) -> np.ndarray:
-        rows = np.searchsorted(self.digests, names(digests))
-        assert np.array_equal(self.digests[rows], names(digests))
-        owners, out = np.searchsorted(self._starts, rows, "right") - 1, None
+        places = np.searchsorted(self.digests, names(digests))
+        assert np.array_equal(self.digests[places], names(digests))
+        rows, out = self._rows[places], None
+        owners = np.searchsorted(self._starts, rows, "right") - 1
         for owner in np.unique(owners):
             local = rows[owners == owner] - self._starts[owner]
-            with opened(self.paths[owner]) as file:
+            with hdf5.open_file(self.paths[owner]) as file:
                 values = file[name][local.min() : local.max() + 1].take(local - local.min(), axis=0)
             values = values if columns is None else values.take(columns, axis=1)
             out = np.empty((len(rows), *values.shape[1:]), values.dtype) if out is None else out
@@ -65,42 +68,20 @@ class Table:
         return out
 
 
-class Channels:
-    """The codes of a recipe's blocks, by the channel names of a model: "block sampler descriptor region"."""
-
-    def __init__(self, blocks: Sequence[Sequence[Path]]) -> None:
-        self._tables = [Table(paths) for paths in blocks]
-
-    def read(self, channel: str, digests: Any) -> np.ndarray:
-        block, name = channel.split(" ", 1)
-        return self._tables[int(block)].read(f"codes/{name}", digests)
-
-
-def batches(count: int, size: int) -> Iterator[slice]:
-    return (slice(start, start + size) for start in range(0, count, size))
-
-
-def gather_sample(
+def read_sample(
     paths: Sequence[Path], descriptor: str, digests: Any, limit: int, seed: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """At most `limit` sampled patches of the given pictures: descriptors, centres, and each one's picture."""
-    wanted, owners = names(digests), []
-    for path in paths:
-        listed = read(path, "digests")
-        places = np.searchsorted(wanted, listed).clip(max=len(wanted) - 1)
-        owners.append(np.where(wanted[places] == listed, places, -1)[read(path, "owners")])
-    random, share = np.random.default_rng(seed), limit / max(sum((o >= 0).sum() for o in owners), 1)
-    kept = [(o >= 0) & (random.random(len(o)) < share) for o in owners]
-    x, centres = (
-        np.concatenate([read(path, name)[rows] for path, rows in zip(paths, kept, strict=True)])
-        for name in (descriptor, "centres")
-    )
-    return x, centres, np.concatenate(owners)[np.concatenate(kept)]
+    table = Table(paths)
+    counts = table.read("counts", digests)
+    filled = np.arange(table.read("centres", digests[:1]).shape[1]) < counts[:, None]
+    kept = filled & (np.random.default_rng(seed).random(filled.shape) < limit / max(counts.sum(), 1))
+    return table.read(descriptor, digests)[kept], table.read("centres", digests)[kept], np.nonzero(kept)[0]
 
 
-def read_fitted(sources: dict[str, list[Path | dict[str, Any]]]) -> dict[str, dict[str, Any]]:
-    """What an encoder needs under each name, merged from artifacts and from values known beforehand."""
-    return {
-        name: {key: value for part in parts for key, value in (read(part) if isinstance(part, Path) else part).items()}
-        for name, parts in sources.items()
-    }
+def read_fitted(
+    keep: Sequence[float], codebook: Mapping[str, Path] | None, lsda: Path | None, selection: Path | None
+) -> dict[str, dict[str, Any]]:
+    """What an encoder needs. With no `selection` artifact, the share of patches is the largest candidate."""
+    chosen = {"share": max(keep)} | (read(lsda) if lsda else {}) | (read(selection) if selection else {})
+    return {name: read(path) for name, path in (codebook or {}).items()} | {"selection": chosen}

@@ -1,40 +1,102 @@
-"""A job: one call of a stage's `run`, whose result is one artifact."""
+"""A job: one call of a stage's `run`, whose result is one artifact. Its spec file says all that it needs."""
 
+import contextlib
+import faulthandler
+import functools
 import importlib
+import json
+import os
+import sys
 import time
-from collections.abc import Iterator
+import traceback
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from salbow.pipeline.keys import module_of
 
 
 class Job(NamedTuple):
     stage: str
-    output: Path  # <root>/<stage>/<key>/<part>.h5
-    arguments: dict[str, Any]  # each Path among them is an earlier job's output
-    parameters: str  # the arguments as JSON, or the start of that
+    output: str  # <root>/<stage>/<key>/<part>.h5
+    inputs: dict[str, Any]  # files by name: one, or lists and dictionaries of them
+    params: dict[str, Any]
+    software: dict[str, Any]
 
     @property
-    def inputs(self) -> list[Path]:
-        return list(dict.fromkeys(_paths(self.arguments)))
+    def spec(self) -> Path:
+        root, (key, file) = Path(self.output).parents[2], Path(self.output).parts[-2:]
+        return (root / "specs" / key / file).with_suffix(".json")
+
+    @property
+    def shown(self) -> dict[str, Any]:
+        """The parameters by their names in a recipe, without those that only say where files are."""
+        own = {name: value for name, value in self.params.items() if name not in ("files", "memo", "frame", "settings")}
+        return self.params.get("frame", {}) | self.params.get("settings", {}) | own
+
+    @classmethod
+    def read(cls, spec: str | Path) -> Self:
+        return cls(**json.loads(Path(spec).read_bytes()))
 
     def run(self) -> float:
         """Write the artifact, and return the CPU seconds that the stage took, apart from imports."""
-        from salbow import hdf5
-        from salbow.pipeline.artifacts import FORMAT
+        from salbow.pipeline import artifacts
 
-        stage = importlib.import_module(module_of(self.stage))
-        start = time.thread_time()
-        contents = stage.run(**self.arguments, **({"folder": self.output.parent} if self.stage == "report" else {}))
-        seconds = time.thread_time() - start
-        hdf5.write(self.output, contents, {"format": FORMAT, "parameters": self.parameters, "seconds": seconds})
+        stage, start = _entry(self.stage), time.process_time()
+        contents = stage(**self.inputs, **self.params)
+        seconds = time.process_time() - start
+        if contents is not None:
+            artifacts.write(
+                Path(self.output), contents, self.shown | {"software": self.software}, seconds, files_in(self.inputs)
+            )
         return seconds
 
 
-def _paths(value: Any) -> Iterator[Path]:
-    if isinstance(value, Path):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _paths(item)
+def files_in(value: Any) -> list[str]:
+    if isinstance(value, dict | list):
+        items = value.values() if isinstance(value, dict) else value
+        return list(dict.fromkeys(file for item in items for file in files_in(item)))
+    return [value] if value else []
+
+
+def attempt(spec: str, log: str) -> str:
+    """Run a job, with all that it prints in its log. Returns what went wrong, if anything."""
+    job, start = Job.read(spec), time.perf_counter()
+    try:
+        with _logged(log):
+            print(f"{job.stage}: {spec}, by {sys.executable}", file=sys.stderr)
+            print(f"{job.run():.2f} s of CPU, {time.perf_counter() - start:.2f} s in all", file=sys.stderr)
+    except Exception as error:
+        cause = " ".join(str(error).split()).rstrip(".") or type(error).__name__
+        return failure(job.stage, "; ".join([cause, *getattr(error, "__notes__", [])]), log)
+    return ""
+
+
+def failure(stage: str, cause: str, log: str) -> str:
+    return f"The {stage} stage failed: {cause}; log: {Path(log).absolute()}"
+
+
+@functools.cache
+def _entry(stage: str) -> Callable[..., Any]:
+    """The stage's `run`, whose annotations turn JSON back into paths and settings."""
+    from pydantic import validate_call
+
+    return validate_call(importlib.import_module(module_of(stage)).run)
+
+
+@contextlib.contextmanager
+def _logged(log: str) -> Iterator[None]:
+    """By its descriptor, so that native code and a crash write there too."""
+    theirs = os.dup(2)
+    with Path(log).open("w") as file:
+        os.dup2(file.fileno(), 2)
+    faulthandler.enable(2)
+    try:
+        yield
+    except Exception:
+        with contextlib.suppress(OSError):
+            traceback.print_exc()
+        raise
+    finally:
+        os.dup2(theirs, 2)
+        os.close(theirs)

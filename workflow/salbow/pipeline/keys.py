@@ -1,24 +1,26 @@
-"""The key in an artifact's path: a hash of the stage's code, its settings and its inputs' keys.
+"""The stages, and the part of an artifact's key that stands for software.
 
 Snakemake's own triggers miss an edit to an imported module, and forget parameters with `.snakemake/`. A path that
 changes with anything that matters needs neither, and lets experiments share what they have in common.
 """
 
-import ast
-import dataclasses
 import functools
 from pathlib import Path
-from typing import Any
 
-from pydantic import BaseModel
+from salbow.fingerprints import code_key, versions
 
-from salbow.pipeline.shards import Shard, Split, fingerprint
-
-PACKAGE = Path(__file__).parents[1]
+ARTIFACTS = Path("artifacts")  # in the folder of `salbow train`
 STAGES = (
-    *("saliency", "lambda", "diffusion", "sift", "lsda", "selection", "codebook", "histograms"),
-    *("kernel", "svm", "appearance", "model", "report", "publish"),
+    *("paint", "weights", "pictures", "survey", "saliency", "lambda", "diffusion", "sift", "lsda", "codebook"),
+    *("selection", "histograms", "kernel", "svm", "appearance", "model", "report"),
 )
+FOLDERS = ("benchmarks", "demo-pictures", "lists", "logs", "memos", "runs", "specs")  # beside those of the stages
+# Views can make these, but only the stage of that name does. The others read its artifact, and so inherit its key.
+_OWNERS = {
+    "salbow.vision.saliency": "saliency",
+    "salbow.vision.edges": "lambda",
+    "salbow.vision.diffusion": "diffusion",
+}
 
 
 def module_of(stage: str) -> str:
@@ -26,45 +28,10 @@ def module_of(stage: str) -> str:
 
 
 @functools.cache
-def code_key(stage: str) -> str:
-    """Hashes the stage's module, and all of the package that it imports, without comments and docstrings."""
-    found, waiting = {}, [module_of(stage)]
-    while waiting:
-        if (module := waiting.pop()) not in found:
-            found[module], imports = _parsed(module)
-            waiting += imports
-    return fingerprint(*(text for _, text in sorted(found.items()) if text))
-
-
-def describe(value: Any, part: str = "") -> Any:
-    """A job's argument as JSON. An input made from the job's own shard is named by its key alone."""
-    match value:
-        case Path():
-            return f"{value.parts[-3]}/{value.parts[-2]}" + ("" if value.stem == part else f"/{value.stem}")
-        case Shard() | Split():
-            return "" if value.name == part else value.name
-        case BaseModel():
-            return value.model_dump(mode="json")
-    return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-
-
-@functools.cache
-def _parsed(module: str) -> tuple[str, list[str]]:
-    path = PACKAGE.joinpath(*module.split(".")[1:]).with_suffix(".py")
-    if not module.startswith("salbow.") or not path.is_file():
-        return "", []
-    tree, imports = ast.parse(path.read_bytes()), []
-    waiting: list[Any] = [tree]
-    while waiting:
-        node = waiting.pop()
-        if isinstance(node, ast.ImportFrom) and node.module:
-            imports += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
-        elif hasattr(node, "body") and not _for_typing(node):
-            node.body = [s for s in node.body if not (isinstance(s, ast.Expr) and isinstance(s.value, ast.Constant))]
-            waiting += node.body + getattr(node, "orelse", [])
-    templates = [t.read_text("utf-8") for t in sorted(path.parent.glob("templates/*"))] if path.stem == "page" else []
-    return "".join([ast.unparse(tree), *templates]), imports
-
-
-def _for_typing(node: ast.AST) -> bool:
-    return isinstance(node, ast.If) and getattr(node.test, "id", "") == "TYPE_CHECKING"
+def software(module: str, environment: str = "") -> dict[str, str]:
+    """The hash of a module's code, and the versions of its libraries; or in their place the hash of an environment."""
+    others = [owned for owned, stage in _OWNERS.items() if module not in (module_of(stage), module_of("report"))]
+    code, libraries = code_key(module, without=others if module.startswith("salbow.pipeline") else ())
+    if environment:
+        return {"code": code, "environment": environment}
+    return {"code": code, **{name: v for library in sorted(libraries) for name, v in versions(library).items()}}

@@ -8,22 +8,22 @@ from salbow.datasets.dataset import Dataset
 from salbow.experiment import Experiment
 from salbow.report import plots
 from salbow.report.parts import Section, Table, percent
-from salbow.report.results import Result
+from salbow.report.results import Outcome, Result
 
 Results = dict[str, Result]
 
 
-def verdict(experiment: Experiment, dataset: Dataset, results: Results) -> list[str]:
+def verdict(experiment: Experiment, results: Results) -> list[str]:
     """The headline, and then a sentence for each claim."""
     name, result = next(iter(results.items()))
     low, high = (percent(end, digits=1) for end in result.interval)
-    measure = "Accuracy at equal error" if dataset.multilabel else "Balanced accuracy"
-    headline = f"{measure}{f' of {name}' * (len(results) > 1)}: {percent(result.score, digits=1)} %"
+    target = result.outcomes[0].target
+    headline = f"{target.measure}{f' of {name}' * (len(results) > 1)}: {percent(result.score, digits=1)} %"
     headline += f" (95 % interval {low} to {high})."
     if name in experiment.published:
         headline += f" The paper has {experiment.published[name]:.2f} %."
-    elif not dataset.multilabel:
-        chance, largest = guessing(result)
+    elif not target.several:
+        chance, largest = guessing(result.outcomes[0])
         headline += (
             f" Always guessing the largest class gets {percent(chance, digits=1)} %. Plain accuracy is "
             f"{percent(result.accuracy, digits=1)} %, against {percent(largest, digits=1)} % for that guess."
@@ -36,14 +36,14 @@ def verdict(experiment: Experiment, dataset: Dataset, results: Results) -> list[
     return sentences
 
 
-def guessing(result: Result) -> tuple[float, float]:
+def guessing(outcome: Outcome) -> tuple[float, float]:
     """The balanced and the plain accuracy of always naming the largest class."""
-    counts = result.outcomes[0].truth.sum(axis=0)
-    return 1 / np.count_nonzero(counts), float(counts.max() / counts.sum())
+    counts = outcome.target.counts
+    return 1 / np.count_nonzero(counts), float(counts.max() / len(outcome.pictures))
 
 
 def sections(experiment: Experiment, dataset: Dataset, results: Results) -> Iterator[Section]:
-    if experiment.dataset:
+    if experiment.dataset or len(results) > 1:
         yield _scores(experiment, results)
     if experiment.claims:
         yield _claims(experiment, results)

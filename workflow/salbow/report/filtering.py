@@ -6,53 +6,42 @@ import numpy as np
 
 from salbow.datasets.dataset import Picture
 from salbow.experiment import Experiment
-from salbow.features.attention import UNIT, attention
-from salbow.features.framing import framed
-from salbow.features.scales import diffused
-from salbow.recipe import Branch, Diffusion
+from salbow.features.views import Views
+from salbow.recipe import Block, Diffusion
 from salbow.report import plots
-from salbow.report.parts import Section, Tile, tile
+from salbow.report.parts import Section, Show, Tile, tile
 from salbow.report.results import Result
-from salbow.vision.diffusion import diffuse, diffusivity
-from salbow.vision.edges import edge_maps, estimate_lambda
 
 _EXAMPLES = 4
 
 
-def sections(experiment: Experiment, results: dict[str, Result]) -> Iterator[Section]:
-    blocks = [b for recipe in experiment.recipes.values() for b in recipe.blocks if b.scale != "T0" or b.salient]
-    if not blocks:
+def sections(experiment: Experiment, results: dict[str, Result], show: Show) -> Iterator[Section]:
+    block = experiment.shown()
+    if block.scale == "T0" and not block.salient:
         return
     pictures = next(iter(results.values())).outcomes[0].pictures
     firsts = list({p.labels: p for p in sorted(pictures, key=lambda p: p.digest)}.values())[:_EXAMPLES]
-    strips = [_strip(picture, blocks[0]) for picture in firsts]
-    if blocks[0].scale == "T0":
+    strips = [_strip(picture, show(picture), block) for picture in firsts]
+    if block.scale == "T0":
         yield Section("Saliency", "The bright parts weigh most in the channels that pool by saliency.", strips=strips)
     else:
         yield Section("Filtered examples (Figures 13 and 15)", "Test pictures, chosen blindly.", strips=strips)
     if "rescued" in experiment.figures:
-        yield from _rescued(results, blocks[0])
+        yield from _rescued(results, show, block)
     if "diffusion" in experiment.figures:
-        yield from _method(firsts[0], blocks[0])
+        yield from _method(show(firsts[0]), block)
 
 
-def _front(picture: Picture, block: Branch) -> tuple[np.ndarray, np.ndarray, float]:
-    pixels = framed(picture.path, block)
-    saliency = attention(pixels) * UNIT
-    return pixels, saliency, estimate_lambda(pixels, saliency)
-
-
-def _strip(picture: Picture, block: Branch) -> list[Tile]:
-    pixels, saliency, lam = _front(picture, block)
-    tiles = [tile(pixels, f"{picture.name}\n{', '.join(picture.labels)}"), tile(saliency / UNIT, "saliency")]
+def _strip(picture: Picture, views: Views, block: Block) -> list[Tile]:
+    tiles = [tile(views.picture, f"{picture.name}\n{', '.join(picture.labels)}"), tile(views.attention, "saliency")]
     if block.scale != "T0":
-        scales = diffused(pixels, saliency, lam, block.part(Diffusion))
+        scales = views.scales(block.part(Diffusion))
         for name, steps in zip(("Tm", "TM"), scales["steps"], strict=True):
-            tiles.append(tile(scales[name], f"{name}: {steps} steps, λ = {lam:.1f}"))
+            tiles.append(tile(scales[name], f"{name}: {steps} steps, λ = {views.lam:.1f}"))
     return tiles
 
 
-def _rescued(results: dict[str, Result], block: Branch) -> Iterator[Section]:
+def _rescued(results: dict[str, Result], show: Show, block: Block) -> Iterator[Section]:
     fusion = next(iter(results.values())).outcomes[0]
     t0, middle, last = (results[name].outcomes[0].right for name in ("T0", "Tm", "TM"))
     for title, text, found in (
@@ -72,13 +61,16 @@ def _rescued(results: dict[str, Result], block: Branch) -> Iterator[Section]:
             t0 & ~middle & ~last & ~fusion.right,
         ),
     ):
-        strips = [_strip(fusion.pictures[i], block) for i in np.flatnonzero(found)[:2]]
+        strips = [_strip(fusion.pictures[i], show(fusion.pictures[i]), block) for i in np.flatnonzero(found)[:2]]
         yield Section(title, f"Test pictures of the first split that are {text}: {found.sum()}.", strips=strips)
 
 
-def _method(picture: Picture, block: Branch) -> Iterator[Section]:
-    pixels, saliency, lam = _front(picture, block)
-    original = [tile(pixels, "original"), tile(saliency / UNIT, "saliency")]
+def _method(views: Views, block: Block) -> Iterator[Section]:
+    from salbow.vision.diffusion import diffuse, diffusivity
+    from salbow.vision.edges import edge_maps
+
+    pixels, saliency, lam = views.picture, views.saliency, views.lam
+    original = [tile(pixels, "original"), tile(views.attention, "saliency")]
 
     def after(steps: int, lam: float = lam, m: float = 100, weights: np.ndarray | None = saliency) -> np.ndarray:
         return diffuse(pixels, weights, lam, [steps * block.tau], tau=block.tau, presmooth=block.presmooth, m=m)[0]

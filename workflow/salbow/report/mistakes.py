@@ -1,13 +1,14 @@
 """Where one recipe goes wrong, and what is wrong with the data."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from salbow.datasets.dataset import Dataset, Picture
 from salbow.pictures import read_image
 from salbow.report import plots
-from salbow.report.parts import Section, Table, Tile, percent, tile
+from salbow.report.parts import Section, Show, Table, Tile, percent, tile
 from salbow.report.results import Outcome, Result
 
 _SHOWN = 12
@@ -18,17 +19,17 @@ def confusion(result: Result) -> np.ndarray:
     """Counts (true, predicted), summed over the splits."""
     n = result.by_class.shape[1]
     return np.sum(
-        [np.bincount(o.truth.argmax(axis=1) * n + o.predicted, minlength=n * n) for o in result.outcomes], 0
+        [np.bincount(o.target.strata * n + o.predicted, minlength=n * n) for o in result.outcomes], 0
     ).reshape(n, n)
 
 
-def sections(dataset: Dataset, result: Result) -> Iterator[Section]:
+def sections(dataset: Dataset, result: Result, show: Show) -> Iterator[Section]:
     classes, first = dataset.classes, result.outcomes[0]
-    counts, recalls = first.truth.sum(axis=0), result.by_class.mean(axis=0)
-    rows = [[i + 1, *row] for i, row in enumerate(zip(classes, counts, map(percent, recalls), strict=True))]
-    measure = "accuracy at equal error, %" if dataset.multilabel else "recall, %"
-    yield Section("Each class", "", Table("classes", ["", "class", "test pictures", measure], rows))
-    if dataset.multilabel:
+    counts, recalls = first.target.counts, result.by_class.mean(axis=0)
+    rows: list[Any] = list(zip(classes, counts, map(percent, recalls), strict=True))
+    measure = "accuracy at equal error, %" if first.target.several else "recall, %"
+    yield Section("Each class", "", Table("classes", ["class", "test pictures", measure], rows))
+    if first.target.several:
         return
     matrix = confusion(result)
     rows = [[label, *row] for label, row in zip(classes, matrix.tolist(), strict=True)]
@@ -37,13 +38,14 @@ def sections(dataset: Dataset, result: Result) -> Iterator[Section]:
         "Confusion matrix",
         "A row is a true class, and a column is what its pictures were taken for.",
         Table("confusion", ["", *classes], rows, shaded=True),
-        plots.matrix(matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1)) if large else "",
+        plots.matrix(matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1), classes) if large else "",
     )
     yield _coverage(first)
     if len(wrong := np.flatnonzero(~first.right)):
         worst = wrong[np.argsort(-first.confidence[wrong], kind="stable")[:_SHOWN]]
         tiles = [
             _thumbnail(
+                show,
                 first.pictures[i],
                 f"{first.pictures[i].labels[0]}, taken for {classes[first.predicted[i]]} ({first.confidence[i]:.0%})",
             )
@@ -52,9 +54,10 @@ def sections(dataset: Dataset, result: Result) -> Iterator[Section]:
         yield Section("The most confident mistakes", "Look here first for wrong labels.", strips=[tiles])
 
 
-def data_problems(dataset: Dataset) -> Iterator[Section]:
+def data_problems(dataset: Dataset, show: Show) -> Iterator[Section]:
     sets = [[dataset.pictures[row] for row in rows] for rows in dataset.repeats]
-    crossing = [s for s in sets if {"test"} < {p.roles[0] for p in s} - {"unused"}]
+    splits = range(dataset.n_splits if dataset.folded else 1)
+    crossing = [s for s in sets if any({"test"} < {p.roles[n] for p in s} - {"unused"} for n in splits)]
     disputed = [s for s in sets if len({p.labels for p in s}) > 1]
     for name, title, text, found in (
         (
@@ -66,8 +69,8 @@ def data_problems(dataset: Dataset) -> Iterator[Section]:
         ("disputed", "Repeats with two labels", "One of the labels is probably wrong.", disputed),
     ):
         if found:
-            rows = [[i + 1, p.name, ", ".join(p.labels), p.roles[0]] for i, s in enumerate(found) for p in s]
-            shown = [_thumbnail(p, f"{', '.join(p.labels)}, {p.roles[0]}") for s in found[:6] for p in s[:2]]
+            rows = [[i + 1, p.name, ", ".join(p.labels), _role(p)] for i, s in enumerate(found) for p in s]
+            shown = [_thumbnail(show, p, f"{', '.join(p.labels)}, {_role(p)}") for s in found[:6] for p in s[:2]]
             table = Table(name, ["set", "picture", "label", "role"], rows)
             yield Section(f"{title}: {len(found)}", text, table, strips=[shown])
     if dataset.skipped:
@@ -89,5 +92,9 @@ def _coverage(outcome: Outcome) -> Section:
     )
 
 
-def _thumbnail(picture: Picture, remark: str) -> Tile:
-    return tile(read_image(picture.path, 200), f"{picture.name}\n{remark}")
+def _role(picture: Picture) -> str:
+    return f"fold {picture.fold}" if picture.fold else picture.roles[0]
+
+
+def _thumbnail(show: Show, picture: Picture, remark: str) -> Tile:
+    return tile(read_image(show(picture).picture, 200), f"{picture.name}\n{remark}")

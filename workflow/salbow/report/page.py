@@ -6,7 +6,8 @@ from typing import Any
 
 import jinja2
 
-from salbow.files import atomic
+from salbow.files import write_whole
+from salbow.report.files import METRICS
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
@@ -16,12 +17,11 @@ _TEMPLATES = jinja2.Environment(
 )
 
 
-def render(template: str, path: Path, **values: Any) -> None:
-    with atomic(path) as partial:
-        partial.write_text(_TEMPLATES.get_template(template).render(values), "utf-8", errors="replace")
+def render(template: str, **values: Any) -> bytes:
+    return _TEMPLATES.get_template(template).render(values).encode(errors="replace")
 
 
 def write_index(results: Path) -> None:
     """A page of the verdicts of every experiment that has been published in `results`."""
-    found = {path.parent.name: json.loads(path.read_bytes()) for path in sorted(results.glob("*/metrics.json"))}
-    render("index.html", results / "index.html", title="salbow's experiments", experiments=found)
+    found = {path.parent.name: json.loads(path.read_bytes()) for path in sorted(results.glob(f"*/{METRICS}"))}
+    write_whole(results / "index.html", render("index.html", title="salbow's experiments", experiments=found))

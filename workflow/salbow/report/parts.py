@@ -1,12 +1,17 @@
 """What a page is made of. Every string is plain text, which the template escapes."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
+
+from salbow.datasets.dataset import Picture
+from salbow.features.views import Views
+
+Show = Callable[[Picture], Views]
 
 
 class Table(NamedTuple):

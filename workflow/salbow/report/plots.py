@@ -27,11 +27,18 @@ def lines(*panels: tuple[Curves, str, str], log_x: bool = False, **style: Any) -
     return _svg(figure)
 
 
-def matrix(shares: np.ndarray) -> str:
-    figure = Figure(figsize=(6.4, 5.4), layout="constrained")
+def matrix(shares: np.ndarray, names: list[str]) -> str:
+    """A confusion matrix, with every class named."""
+    side = 2.5 + 0.13 * len(names)
+    figure = Figure(figsize=(side + 0.8, side), layout="constrained")
     axes = figure.subplots()
-    figure.colorbar(axes.imshow(100 * shares, cmap="Blues", interpolation="none"), label="% of the true class")
-    axes.set(xlabel="predicted class, in the order of the table above", ylabel="true class")
+    image = axes.imshow(100 * shares, cmap="Blues", interpolation="none")
+    figure.colorbar(image, label="% of the true class", shrink=4 / max(side, 4))
+    names = [name.encode(errors="replace").decode() for name in names]
+    names = [name if len(name) <= 24 else f"{name[:11]}…{name[-12:]}" for name in names]
+    axes.set_xticks(range(len(names)), names, rotation=90, fontsize=7, parse_math=False)
+    axes.set_yticks(range(len(names)), names, fontsize=7, parse_math=False)
+    axes.set(xlabel="taken for", ylabel="true class")
     return _svg(figure)
 
 

@@ -1,82 +1,91 @@
 """An experiment's report, as HTML, CSV and JSON."""
 
+import io
 import json
-from collections.abc import Iterable
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from salbow.datasets.dataset import Dataset
+from salbow.datasets.saved import split_rows
 from salbow.experiment import Experiment
-from salbow.files import atomic
-from salbow.report import comparison, filtering, mistakes, page, provenance
-from salbow.report.results import Result
+from salbow.report import comparison, files, filtering, mistakes, page, provenance
+from salbow.report.parts import Show
+from salbow.report.results import Outcome, Result
 from salbow.spreadsheet import write_rows
 
-_REFITTED = (
-    "salbow drew the split, and scored on the held-out part. It then refitted the last step alone, the classifier, "
-    "on all the pictures for model.h5."
-)
 
-
-def write_report(experiment: Experiment, dataset: Dataset, results: dict[str, Result], folder: Path) -> None:
-    main, classes = next(iter(results.values())), dataset.classes
-    verdict = comparison.verdict(experiment, dataset, results)
-    notes = dataset.notes + [_REFITTED] * dataset.drawn
+def write_report(experiment: Experiment, dataset: Dataset, results: dict[str, Result], show: Show) -> dict[str, bytes]:
+    """Each file, by its name."""
+    main, notes = next(iter(results.values())), dataset.notes + _method(dataset)
     if dataset.skipped:
         notes.append(f"Files or rows that were skipped: {len(dataset.skipped)}. They are listed below.")
-    sections = [
-        *comparison.sections(experiment, dataset, results),
-        *mistakes.sections(dataset, main),
-        *mistakes.data_problems(dataset),
-        *filtering.sections(experiment, results),
-        *provenance.sections(experiment, dataset, results),
-    ]
-    page.render(
-        "report.html",
-        folder / "report.html",
-        title=experiment.title,
-        verdict=verdict,
-        notes=notes,
-        sections=sections,
-    )
-
-    for table in filter(None, (section.table for section in sections)):
-        _csv(folder / "tables" / f"{table.name}.csv", table.header, table.rows)
-    roles = ["split"] if dataset.n_splits == 1 else [f"split{n}" for n in range(dataset.n_splits)]
-    rows = ((p.name, " ".join(p.labels), *p.roles, p.group) for p in dataset.pictures)
-    _csv(folder / "split.csv", ["path", "label", *roles, "group"], rows)
-    if not dataset.multilabel:
-        first = main.outcomes[0]
-        answers = zip(first.pictures, first.predicted, first.confidence, strict=True)
-        rows = ((p.name, p.labels[0], classes[k], f"{chance:.4f}") for p, k, chance in answers)
-        _csv(folder / "predictions.csv", ["path", "label", "predicted", "probability"], rows)
-
+    sections = list(mistakes.data_problems(dataset, show))
+    if main.outcomes:
+        verdict = comparison.verdict(experiment, results)
+        sections = [
+            *comparison.sections(experiment, dataset, results),
+            *mistakes.sections(dataset, main, show),
+            *sections,
+            *filtering.sections(experiment, results, show),
+            *provenance.sections(experiment, dataset, results),
+        ]
+    else:
+        verdict = [f"There is no score. {dataset.notes[-1]}"]
     metrics = {
         "title": experiment.title,
         **_metrics(main),
-        "largest_class_accuracy": None if dataset.multilabel else comparison.guessing(main)[1],
-        "test_pictures": len(main.outcomes[0].pictures),
+        "largest_class_accuracy": comparison.guessing(main.outcomes[0])[1] if main.outcomes else None,
+        "test_pictures": sum(len(outcome.pictures) for outcome in main.outcomes[:1]),
         "skipped": len(dataset.skipped),
         "verdict": verdict,
         "notes": notes,
         "recipes": {name: _metrics(result) for name, result in results.items()},
     }
-    with atomic(folder / "metrics.json") as partial:
-        partial.write_text(json.dumps(metrics, indent=2) + "\n")
-
-
-def _metrics(result: Result) -> dict[str, Any]:
+    if dataset.folded:
+        scored = dataset.scored_folds
+        marked = [p._replace(roles=("test" if p.fold in scored else "train",)) for p in dataset.pictures]
+        dataset = replace(dataset, pictures=marked)
     return {
-        "accuracy": result.accuracy,
-        "balanced_accuracy": result.score,
-        "interval": result.interval,
-        "splits": result.by_split.tolist(),
+        files.REPORT: page.render(
+            "report.html", title=experiment.title, verdict=verdict, notes=notes, sections=sections
+        ),
+        files.METRICS: json.dumps(metrics, indent=2).encode() + b"\n",
+        files.SPLIT: _csv(split_rows(dataset)),
+        files.PREDICTIONS: _csv(_predictions(dataset, main.outcomes[:1])),
+        **{files.table(s.table.name): _csv([s.table.header, *s.table.rows]) for s in sections if s.table},
     }
 
 
-def _csv(path: Path, header: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
-    with (
-        atomic(path) as partial,
-        partial.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file,
-    ):
-        write_rows(file, [header, *rows])
+def _method(dataset: Dataset) -> list[str]:
+    if not (dataset.folded and dataset.n_splits):
+        return []
+    n = len({picture.fold for picture in dataset.pictures})
+    scored = "Each" if dataset.n_splits == n else f"{dataset.n_splits} of them"
+    return [
+        f"The pictures lie in {n} folds. {scored} was scored by a classifier that was fitted and tuned on the others. "
+        f"{files.MODEL} was then fitted on all the pictures."
+    ]
+
+
+def _metrics(result: Result) -> dict[str, Any]:
+    if not result.outcomes:
+        return {"accuracy": None, "balanced_accuracy": None, "interval": None, "splits": []}
+    scores = {"accuracy": result.accuracy, "balanced_accuracy": result.score, "interval": result.interval}
+    return scores | {"splits": result.by_split.tolist()}
+
+
+def _predictions(dataset: Dataset, outcomes: list[Outcome]) -> Iterator[Sequence[str]]:
+    classes = dataset.classes
+    yield "path", "label", "predicted", "probability"
+    for outcome in outcomes:
+        chances, answers = outcome.target.probabilities(outcome.scores), outcome.target.answers(outcome.scores)
+        for picture, chance, answer in zip(outcome.pictures, chances, answers, strict=True):
+            (found,) = answer.nonzero()
+            texts = picture.labels, (classes[k] for k in found), (f"{chance[k]:.4f}" for k in found)
+            yield picture.name, *map(";".join, texts)
+
+
+def _csv(rows: Iterable[Iterable[Any]]) -> bytes:
+    write_rows(text := io.StringIO(newline=""), rows)
+    return text.getvalue().encode(errors="surrogateescape")

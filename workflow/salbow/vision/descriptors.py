@@ -1,6 +1,7 @@
 """What is measured in a patch: SIFT on one or three planes (van de Sande et al. 2010), or local colour."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import cv2
 import numpy as np
@@ -8,15 +9,6 @@ import numpy as np
 from salbow.vision import sift
 from salbow.vision.samplers import Level, grey
 
-# The descriptors share planes, and each plane is described once.
-PLANES = {
-    "sift": ("grey",),
-    "rootsift": ("rooted",),
-    "opponent-sift": ("O1", "O2", "O3"),
-    "c-sift": ("O1/O3", "O2/O3", "O3"),
-    "rg-sift": ("r", "g", "O3"),
-    "rgb-sift": ("R", "G", "B"),
-}
 # Each plane's weights on R, G and B. r and g are measured from 1/3, so that grey pixels give exactly zero.
 _MIX = {
     "R": (1, 0, 0),
@@ -33,18 +25,19 @@ _DARK = 16  # added to the intensity that a ratio divides by, since black has no
 _NOISE = 0.25  # grey levels a pixel: a weaker gradient in a colour plane is rounding
 
 
-def describe(level: Level, names: Sequence[str], fade: float = 0) -> dict[str, np.ndarray]:
-    """Each named descriptor (n, d) at the level's patches. SIFT is bytes, normalised plane by plane."""
-    planes = {plane: _sift(level, plane, fade) for plane in {p for name in names for p in PLANES.get(name, ())}}
-    return {
-        name: local_colour(level) if name == "colour" else join([planes[p] for p in PLANES[name]], axis=1)
-        for name in names
-    }
+def _planes(names: Sequence[str], level: Level, fade: float = 0) -> np.ndarray:
+    """SIFT on each named plane, as bytes, normalised plane by plane. A plane that is shared is described once."""
+    made = {} if level.shared is None else level.shared
+    made.update({name: _sift(level, name, fade) for name in names if name not in made})
+    return made[names[0]] if len(names) == 1 else np.hstack([made[name] for name in names])
 
 
-def join(parts: Sequence[np.ndarray], axis: int = 0) -> np.ndarray:
-    """Concatenate, with no copy of a single part."""
-    return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=axis)
+grey_sift = partial(_planes, ["grey"])
+root_sift = partial(_planes, ["rooted"])
+opponent_sift = partial(_planes, ["O1", "O2", "O3"])
+c_sift = partial(_planes, ["O1/O3", "O2/O3", "O3"])
+rg_sift = partial(_planes, ["r", "g", "O3"])
+rgb_sift = partial(_planes, ["R", "G", "B"])
 
 
 def local_colour(level: Level) -> np.ndarray:

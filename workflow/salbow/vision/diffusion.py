@@ -15,14 +15,10 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from salbow.defaults import MAX_STEPS, PRESMOOTH, TAU, TOLERANCE
 from salbow.errors import SalbowError
 from salbow.jit import kernel
 from salbow.simd import LANES, load, maximum, splat, store, total, transpose
-
-TAU = 10.0
-PRESMOOTH = 0.0
-TOLERANCE = 0.15
-MAX_STEPS = 60
 
 _TABLE = 1 << 14
 _BAND = 2 * LANES

@@ -5,7 +5,6 @@ are rounded once, with a scale for each output, and activations as they arrive, 
 """
 
 import functools
-import importlib.util
 import json
 import math
 import threading
@@ -15,26 +14,26 @@ from typing import Any
 import cv2
 import numpy as np
 
+from salbow.defaults import NETWORK
 from salbow.errors import SalbowError
+from salbow.fingerprints import digest
+from salbow.weights import FILES, checked_hash, fetch_weights
 
-WEIGHTS = "facebook/dinov2-small"
-
-_FILES = ("config.json", "model.safetensors")
 _PATCHES = 256
 _MEAN, _DEVIATION = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
 _LARGEST_WEIGHT = 63  # AVX2 adds two products of a byte and a weight in 16 bits, and would saturate above this
 _LOADING = threading.Lock()
 
 
-def patch_tokens(image: np.ndarray, weights: str | Path = WEIGHTS) -> np.ndarray:
+def patch_tokens(image: np.ndarray, network: str | Path = NETWORK, network_hash: str = "") -> np.ndarray:
     """Describe a uint8 (H, W, 3) RGB or (H, W) grey picture as float32 (rows, columns, 768).
 
     The whole picture is resized, without a crop, to a grid of about 256 patches of 14 px that keeps its
     aspect. Each holds its own token, then the picture's class token, both after the final layer norm.
-    `weights` is as in `fetch_weights`; a larger DINOv2 gives longer tokens. A call uses one thread.
+    `network` is as in `fetch_weights`; a larger DINOv2 gives longer tokens. A call uses one thread.
     """
     with _LOADING:
-        session, positions, side = _load(weights)
+        session, positions, side = _load(network, network_hash)
     aspect = image.shape[0] / image.shape[1]
     short = max(1, round(math.sqrt(_PATCHES * min(aspect, 1 / aspect))))
     rows, columns = (short, _PATCHES // short) if aspect < 1 else (_PATCHES // short, short)
@@ -51,36 +50,6 @@ def patch_tokens(image: np.ndarray, weights: str | Path = WEIGHTS) -> np.ndarray
     return np.hstack(np.broadcast_arrays(tokens[1:], tokens[:1])).reshape(rows, columns, -1)
 
 
-def fetch_weights(weights: str | Path = WEIGHTS) -> Path:
-    """The folder with config.json and model.safetensors: `weights` itself, or the hub's model of that name.
-
-    A model is downloaded once; after that the network is not touched.
-    """
-    if not all(map(importlib.util.find_spec, ("huggingface_hub", "onnx", "onnxruntime", "safetensors"))):
-        raise SalbowError(
-            "A network needs the extra salbow[pretrained]. In salbow's folder: pip install '.[pretrained]'"
-        )
-    folder = Path(weights).expanduser()
-    if folder.is_dir():
-        if missing := [name for name in _FILES if not (folder / name).is_file()]:
-            raise SalbowError(f"{folder} lacks {' and '.join(missing)}. Copy the files from the hub.")
-        return folder
-
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-    try:
-        cached = [try_to_load_from_cache(str(weights), name) for name in _FILES]
-        paths = [p for p in cached if isinstance(p, str)]
-        if len(paths) < len(_FILES):
-            paths = [hf_hub_download(str(weights), name) for name in _FILES]
-    except Exception as error:  # the hub's client raises its own errors and those of its HTTP library
-        raise SalbowError(
-            f"{weights} is not a folder, and could not be fetched from the hub ({type(error).__name__}). "
-            f"Check the name, or give a folder that holds {' and '.join(_FILES)}."
-        ) from error
-    return Path(paths[0]).parent
-
-
 def _resample(grid: np.ndarray, length: int) -> np.ndarray:
     """Resize the first axis by bicubic interpolation, and swap it with the second."""
     matrix = cv2.resize(np.eye(len(grid), dtype=np.float32), (len(grid), length), interpolation=cv2.INTER_CUBIC)
@@ -88,20 +57,22 @@ def _resample(grid: np.ndarray, length: int) -> np.ndarray:
 
 
 @functools.cache
-def _load(weights: str | Path) -> tuple[Any, np.ndarray, int]:
+def _load(network: str | Path, network_hash: str) -> tuple[Any, np.ndarray, int]:
     """The session, the square grid of position embeddings, and a patch's side in pixels."""
-    folder = fetch_weights(weights)
+    folder = fetch_weights(network)
+    files = [(folder / name).read_bytes() for name in FILES]
+    checked_hash(network, folder, map(digest, files), network_hash)
 
     import onnx
     import onnxruntime
     from safetensors import SafetensorError
-    from safetensors.numpy import load_file
+    from safetensors.numpy import load
 
     try:
-        config, tensors = json.loads((folder / _FILES[0]).read_bytes()), load_file(folder / _FILES[1])
+        config, tensors = json.loads(files[0]), load(files[1])
         nodes, constants = _graph(config, tensors)
     except (KeyError, ValueError, SafetensorError) as error:
-        raise SalbowError(f"{folder} is damaged, or not a DINOv2 model like {WEIGHTS}: {error!r}") from error
+        raise SalbowError(f"{folder} is damaged, or not a DINOv2 model like {NETWORK}: {error!r}") from error
     model = onnx.parser.parse_model(
         '<ir_version: 9, opset_import: ["" : 17, "com.microsoft" : 1]> '
         f"dinov2 (float[1, N, P] pixels, float[1, N, D] positions) => (float[1, M, D] tokens) {{ {nodes} }}"

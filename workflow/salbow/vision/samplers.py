@@ -19,6 +19,7 @@ class Level(NamedTuple):
     bin_size: int  # a patch is 4x4 bins of this many pixels
     stride: int  # divides the bin size and every corner
     corners: np.ndarray  # (n, 2) int32: x and y of the middle of each patch's first bin
+    shared: dict[str, np.ndarray] | None = None  # work that the descriptors of these patches have in common
 
     @property
     def centres(self) -> np.ndarray:

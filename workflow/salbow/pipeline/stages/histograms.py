@@ -1,47 +1,47 @@
 """The pooled codes of a shard, for every channel of one block."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from salbow.features.attention import UNIT
 from salbow.features.encoder import Codes, Encoder, best
-from salbow.features.framing import framed
-from salbow.pipeline.artifacts import read, read_fitted
-
-if TYPE_CHECKING:
-    from salbow.pipeline.shards import Shard
-    from salbow.recipe import Encoding
+from salbow.features.views import Views
+from salbow.pipeline.artifacts import read, read_fitted, read_list
+from salbow.pipeline.stored import each, located, rows
+from salbow.recipe import Encoding, Frame
 
 
 def run(
-    shard: Shard,
+    pictures: Path,
+    frame: Frame,
     settings: Encoding,
     scale: str,
-    fitted: dict[str, Any],
-    diffused: Path | None,
-    saliency: Path | None,
-    trial: bool = False,
+    saliency: Path | None = None,
+    diffusion: Path | None = None,
+    weights: Path | None = None,
+    codebook: dict[str, Path] | None = None,
+    lsda: Path | None = None,
+    selection: Path | None = None,
+    trial: Path | None = None,
     tried: Path | None = None,
 ) -> dict[str, Any]:
-    """A `trial` encodes at every candidate for L. Afterwards, pictures that were `tried` are not encoded again."""
-    encoder = Encoder(settings, read_fitted(fitted))
+    """The pictures of a `trial` are encoded at every candidate for L. Those that were `tried` are not encoded again."""
+    encoder = Encoder(located(settings, weights), read_fitted(settings.keep, codebook, lsda, selection))
     shares = {str(share): share for share in settings.keep} if trial else {"codes": 1.0}
     done = read(tried, str(encoder.fitted["selection"]["share"])) if tried else {}
-    rows = {digest.decode(): row for row, digest in enumerate(read(tried, "digests"))} if tried else {}
+    places = {digest.decode(): row for row, digest in enumerate(read(tried, "digests"))} if tried else {}
 
-    def work(digest: str, source: Any) -> dict[str, Codes]:
-        if digest in rows:
-            return {"codes": {channel: codes[rows[digest]] for channel, codes in done.items()}}
-        picture = read(diffused, f"{digest}/{scale}") if diffused else framed(source, settings)
-        encode = encoder.prepare(picture, read(saliency, digest) * UNIT if saliency else None)
+    def work(digest: str, views: Views) -> dict[str, Codes]:
+        if digest in places:
+            return {"codes": {channel: codes[places[digest]] for channel, codes in done.items()}}
+        encode = encoder.prepare(views.picture, views.saliency if saliency else None)
         return {name: encode(best(share)) for name, share in shares.items()}
 
-    results, seconds = shard.each(work)
-    return shard.times(seconds) | {
-        name: {channel: np.stack([result[name][channel] for result in results]) for channel in codes}
-        for name, codes in results[0].items()
+    only = set(read_list(trial)) if trial else None
+    results = each(work, pictures, frame, saliency=saliency, diffusion=diffusion, scale=scale, only=only)
+    stacked = {
+        name: {str(c): np.stack([result[name][str(c)] for result in results.values()]) for c in settings.channels}
+        for name in shares
     }
+    return stacked | rows(results) | {"pictures": 0 if trial else len(results) - len(places)}

@@ -1,22 +1,14 @@
 """The contrast parameter of each picture of a shard: equations 9 to 11."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from salbow.features.attention import UNIT
-from salbow.features.framing import framed
-from salbow.pipeline.artifacts import read
-from salbow.vision.edges import estimate_lambda
-
-if TYPE_CHECKING:
-    from salbow.pipeline.shards import Shard
-    from salbow.recipe import Framing
+from salbow.pipeline.stored import each, rows
+from salbow.recipe import Frame
 
 
-def run(shard: Shard, framing: Framing, saliency: Path) -> dict[str, Any]:
-    values, seconds = shard.each(lambda d, source: estimate_lambda(framed(source, framing), read(saliency, d) * UNIT))
-    return {"lambda": np.array(values), **shard.times(seconds)}
+def run(pictures: Path, saliency: Path, frame: Frame) -> dict[str, Any]:
+    values = each(lambda _, views: views.lam, pictures, frame, saliency=saliency)
+    return {"lambda": np.array(list(values.values())), **rows(values)}

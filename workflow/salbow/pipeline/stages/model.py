@@ -1,32 +1,30 @@
 """The model file: everything that `predict` needs."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from salbow.learning.machine import Machine
+from salbow.learning.novelty import threshold
 from salbow.model import Model
-from salbow.pipeline.artifacts import Channels, read, read_fitted
-
-if TYPE_CHECKING:
-    from salbow.pipeline.shards import Split
-    from salbow.recipe import Recipe
+from salbow.pictures import Levels
+from salbow.pipeline.artifacts import Table, read, read_fitted
+from salbow.pipeline.split import Split
+from salbow.recipe import Recipe
 
 
 def run(
+    svm: Path,
+    appearance: list[Path],
+    known: Path,
+    codebook: list[dict[str, Path] | None],
+    lsda: list[Path | None],
+    selection: list[Path | None],
     recipe: Recipe,
     classes: list[Any],
-    training: Split,
-    svm: Path,
-    appearance: Path,
-    fitted: list[Any],
-    codes: list[list[Path]],
+    levels: Levels,
+    code: dict[str, str],
 ) -> dict[str, Any]:
-    machine = Machine(**read(svm, "machine"))
-    if machine.width:
-        table = Channels(codes)
-        machine.basis = {
-            channel: table.read(channel, training.digests) for group in machine.groups for channel in group
-        }
-    return Model(recipe, classes, [read_fitted(block) for block in fitted], machine, **read(appearance)).contents()
+    blocks = zip(recipe.blocks(levels), codebook, lsda, selection, strict=True)
+    fitted, some = [read_fitted(block.keep, *files) for block, *files in blocks], Split.read(known)  # type: ignore[arg-type]
+    machine, looks = Machine(**read(svm, "machine")), Table(appearance).read("looks", some.digests)
+    return Model(recipe, classes, fitted, machine, looks, threshold(looks, some.groups), levels, code).contents()

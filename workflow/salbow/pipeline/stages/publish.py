@@ -1,33 +1,35 @@
 """Copies of a run's last artifacts, under names that do not change."""
 
+import filecmp
 import shutil
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
 
+from salbow import hdf5
 from salbow.files import atomic
-from salbow.pipeline.artifacts import opened
-
-_OCCASIONAL = [f"tables/{name}.csv" for name in ("crossing", "disputed", "skipped", "weights")]
+from salbow.report.files import MODEL, OCCASIONAL
 
 
-def run(report: Path, model: Path | None, folder: str) -> dict[str, Any]:
+def run(report: Path, folder: Path, spared: list[str], model: Path | None, checkpoints: list[Path]) -> None:
     """Every copy is made before any replaces an older one, so a full disk leaves the last run's files as they were."""
-    pairs = published(report, model, Path(folder))
+    files = _files(report, spared)
     with ExitStack() as stack:
         if model:
-            stack.enter_context(opened(model))  # a damaged one is not copied
-        for source, copy in pairs:
-            shutil.copy2(source, stack.enter_context(atomic(copy)))
-    for table in _OCCASIONAL:
-        if not (report.parent / table).exists():
-            (Path(folder) / table).unlink(missing_ok=True)
-    return {"files": [str(copy) for _, copy in pairs]}
+            shutil.copyfile(model, stack.enter_context(atomic(folder / MODEL)))
+        for name, content in files.items():
+            stack.enter_context(atomic(folder / name)).write_bytes(content)
+    for name in set(OCCASIONAL) - {*files, *spared}:
+        (folder / name).unlink(missing_ok=True)
 
 
-def published(report: Path, model: Path | None, folder: Path) -> list[tuple[Path, Path]]:
-    """Each file, and its copy."""
-    files = [path for path in sorted(report.parent.rglob("[!.]*.*")) if path != report]
-    return [(p, folder / p.relative_to(report.parent)) for p in files] + (
-        [(model, folder / "model.h5")] if model else []
-    )
+def is_published(report: Path, folder: Path, spared: list[str], model: Path | None) -> bool:
+    try:
+        same = all((folder / name).read_bytes() == content for name, content in _files(report, spared).items())
+        return same and (not model or filecmp.cmp(model, folder / MODEL, shallow=False))
+    except OSError:
+        return False
+
+
+def _files(report: Path, spared: list[str]) -> dict[str, bytes]:
+    with hdf5.open_file(report) as file:
+        return {name: file[name][()].tobytes() for name in hdf5.attributes(file)["files"] if name not in spared}

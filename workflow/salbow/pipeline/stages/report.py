@@ -1,57 +1,51 @@
-"""An experiment's report. The artifact holds its numbers; the pages and tables are written beside it."""
+"""An experiment's report: its numbers, and its pages and tables as bytes."""
 
 import functools
-from collections import defaultdict
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from salbow.datasets.dataset import Dataset
+from salbow import hdf5
+from salbow.datasets.dataset import Dataset, Picture
 from salbow.experiment import Experiment
-from salbow.hdf5 import attributes
-from salbow.pipeline.artifacts import names, opened, read
-from salbow.report.mistakes import confusion
+from salbow.features.views import Views
+from salbow.pictures import Levels
+from salbow.pipeline.artifacts import names, read, read_list
+from salbow.recipe import Frame
 from salbow.report.results import Outcome, Result
 from salbow.report.writing import write_report
 
-Costs = tuple[float, dict[str, float]]  # an artifact's CPU seconds, and the part for each of its pictures
+
+def run(
+    dataset: Path,
+    pictures: list[Path],
+    svm: list[list[Path]],
+    selection: list[list[list[Path]]],
+    experiment: Experiment,
+    levels: Levels,
+) -> dict[str, Any]:
+    """`svm` and `selection` are listed by recipe and split."""
+    data, results = Dataset.from_list(read_list(dataset)), {}
+    for name, *fits in zip(experiment.recipes, svm, selection, strict=True):
+        outcomes = [_outcome(data, n, *files) for n, files in enumerate(zip(*fits, strict=True))]
+        results[name] = Result([Outcome.pooled(outcomes)] if data.folded and outcomes else outcomes)
+    homes = functools.cache(lambda: {digest.decode(): path for path in pictures for digest in read(path, "digests")})
+
+    def views(picture: Picture) -> Views:
+        frame = experiment.shown(levels).part(Frame)
+        return Views(read(homes()[picture.digest], picture.digest), frame)
+
+    files = write_report(experiment, data, results, views)
+    numbers = {"recipes": list(results), "by_class": np.array([result.by_class for result in results.values()])}
+    return {**numbers, "files": list(files), **{name: np.frombuffer(text, np.uint8) for name, text in files.items()}}
 
 
-def run(experiment: Experiment, dataset: Dataset, made: list[list[list[Path]]], folder: Path) -> dict[str, Any]:
-    """`made` lists, for each recipe and split, the svm artifact and all that it was made from."""
-    costs = functools.cache(_costs)
-    results = {
-        name: Result([_outcome(dataset, n, paths, costs) for n, paths in enumerate(splits)], dataset.multilabel)
-        for name, splits in zip(experiment.recipes, made, strict=True)
-    }
-    write_report(experiment, dataset, results, folder)
-    return {
-        "recipes": list(results),
-        "by_class": np.array([result.by_class for result in results.values()]),
-        **({} if dataset.multilabel else {"confusion": confusion(next(iter(results.values())))}),
-    }
-
-
-def _outcome(dataset: Dataset, split: int, paths: list[Path], costs: Callable[[Path], Costs]) -> Outcome:
+def _outcome(dataset: Dataset, split: int, svm: Path, selection: list[Path]) -> Outcome:
     pictures = [picture for picture in dataset.pictures if picture.roles[split] == "test"]
-    tested, seconds, test_seconds = {p.digest for p in pictures}, defaultdict[str, float](float), 0.0
-    for path in paths:
-        total, each = costs(path)
-        seconds[path.parts[-3]] += total
-        test_seconds += sum(each[digest] for digest in tested & each.keys())
-    (svm,) = (path for path in paths if path.parts[-3] == "svm")
-    with opened(svm) as file:
+    with hdf5.open_file(svm) as file:
         rows = np.searchsorted(file["digests"][()], names([p.digest for p in pictures]))
-        scores, chosen = file["scores"][()][rows], attributes(file)
-    chosen["shares"] = [read(path)["share"] for path in paths if path.parts[-3] == "selection"]
-    return Outcome(pictures, dataset.truth(pictures), scores, chosen, seconds, test_seconds)
-
-
-def _costs(path: Path) -> Costs:
-    with opened(path) as file:
-        if "picture_seconds" not in file:
-            return attributes(file)["seconds"], {}
-        each = zip(file["digests"][()].astype(str).tolist(), file["picture_seconds"][()].tolist(), strict=True)
-        return attributes(file)["seconds"], dict(each)
+        scores, chosen = file["scores"][()][rows], hdf5.attributes(file)
+    chosen["shares"] = [read(path)["share"] for path in selection]
+    learned = sum(picture.roles[split] in ("train", "val") for picture in dataset.pictures)
+    return Outcome(pictures, dataset.target(pictures), scores, [chosen], chosen.pop("costs"), learned)

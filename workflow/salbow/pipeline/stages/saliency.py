@@ -1,17 +1,12 @@
 """The saliency map of each picture of a shard."""
 
-from __future__ import annotations
+from pathlib import Path
+from typing import Any
 
-from typing import TYPE_CHECKING, Any
-
-from salbow.features.attention import attention
-from salbow.features.framing import framed
-
-if TYPE_CHECKING:
-    from salbow.pipeline.shards import Shard
-    from salbow.recipe import Framing
+from salbow.pipeline.stored import each, rows
+from salbow.recipe import Frame
 
 
-def run(shard: Shard, framing: Framing) -> dict[str, Any]:
-    maps, seconds = shard.each(lambda _, source: attention(framed(source, framing)))
-    return dict(zip(shard.digests, maps, strict=True)) | shard.times(seconds)
+def run(pictures: Path, frame: Frame) -> dict[str, Any]:
+    maps = each(lambda _, views: views.attention, pictures, frame)
+    return maps | rows(maps)

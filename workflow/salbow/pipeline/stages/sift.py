@@ -3,33 +3,38 @@
 The rest are not stored: they are quicker to compute again than to read.
 """
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from salbow.features.framing import framed
-from salbow.features.patches import sample
-from salbow.pipeline.artifacts import read
-
-if TYPE_CHECKING:
-    from salbow.pipeline.shards import Shard
-    from salbow.recipe import Sampling
-
-_LEAST = 8  # patches a picture
+from salbow.features.patches import Patches, sample
+from salbow.features.views import Views
+from salbow.pipeline.stored import each, located, rows
+from salbow.recipe import Frame, Sampling
 
 
-def run(shard: Shard, settings: Sampling, total: int, scale: str, diffused: Path | None) -> dict[str, Any]:
-    """A shard supplies the part of `total` that its range of digests is of all, so it need not know the others."""
-    count = max(_LEAST, (total >> shard.depth) // len(shard.digests))
+def run(
+    pictures: Path,
+    frame: Frame,
+    settings: Sampling,
+    scale: str,
+    patches: int,
+    diffusion: Path | None = None,
+    weights: Path | None = None,
+) -> dict[str, Any]:
+    """Arrays are (pictures, `patches`, values), of which a picture fills its first "counts"."""
+    settings = located(settings, weights)
 
-    def work(digest: str, source: Any) -> dict[str, np.ndarray]:
-        picture = read(diffused, f"{digest}/{scale}") if diffused else framed(source, settings)
-        return sample(picture, settings, count, seed=int(digest[-8:], 16))
+    def work(digest: str, views: Views) -> Patches:
+        return sample(views.picture, settings, patches, seed=int(digest[-8:], 16))
 
-    samples, _ = shard.each(work)
-    owners = np.arange(len(samples)).repeat([len(patches["centres"]) for patches in samples])
-    arrays = {name: np.concatenate([patches[name] for patches in samples]) for name in samples[0]}
-    return {"digests": np.array(shard.digests, "S"), "owners": owners, **arrays}
+    samples = each(work, pictures, frame, diffusion=diffusion, scale=scale)
+    arrays: dict[str, np.ndarray] = {}
+    for row, found in enumerate(samples.values()):
+        for name, values in found.items():
+            if name not in arrays:
+                arrays[name] = np.zeros((len(samples), patches, values.shape[1]), values.dtype)
+            arrays[name][row, : len(values)] = values[:patches]
+    counts = np.array([min(len(found["centres"]), patches) for found in samples.values()])
+    return {"counts": counts, **arrays, **rows(samples, counted=False)}

@@ -1,0 +1,174 @@
+"""What the rules ask: a job's inputs and parameters, by its wildcards.
+
+An experiment is planned when Snakemake first wants its files. A cluster job plans nothing, and reads its own spec.
+"""
+
+import json
+import os
+import shlex
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from salbow import settings
+from salbow.configuration import Config
+from salbow.cores import available
+from salbow.errors import SalbowError
+from salbow.files import lock, write_whole
+from salbow.fingerprints import digest
+from salbow.pipeline.jobs import Job, files_in
+from salbow.pipeline.keys import FOLDERS, STAGES
+
+ENVIRONMENT = settings.HOME / "envs" / "stages.yaml"
+PROGRESS = "todo.json"  # the artifacts that are still to be made, each with its share of the work
+
+
+@contextmanager
+def _briefly() -> Iterator[None]:
+    """Snakemake would wrap the message in a traceback."""
+    try:
+        yield
+    except (SalbowError, OSError) as error:
+        print(f"Error: {error}", file=sys.__stderr__, flush=True)
+        os._exit(1)
+
+
+class Run:
+    @_briefly()
+    def __init__(self, config: dict[str, Any], workflow: Any, checkpoints: Any) -> None:
+        if not workflow.modifier.is_main_snakefile():  # a module may be handed another workflow's keys too
+            config = {key: value for key, value in config.items() if key in Config.model_fields}
+        self.config = settings.validate(Config, config, "the configuration")
+        for name, file in self.config.files.items():
+            if name in {*STAGES, *FOLDERS, "all", "download", "everything"} or set(name) & set("{}"):
+                raise SalbowError(f"An experiment cannot be called '{name}', which the workflow uses. Rename {file}.")
+        self._conda = any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method)
+        python = "python" if self._conda else sys.executable
+        self.command = shlex.join([python, "-P", "-S", str(Path(__file__).with_name("job.py"))])
+        self._workflow, self._checkpoints = workflow, checkpoints
+        self._trials: dict[str, Any] = {}
+        self._jobs: dict[Path, Job] = {}  # by spec
+        self._published: dict[str, Job] = {}
+        threading.Thread(target=_cancel_timers, daemon=True).start()
+
+    @_briefly()
+    def job(self, wildcards: Any) -> Job:
+        spec = self.config.results / "specs" / wildcards.key / f"{wildcards.part}.json"
+        if spec not in self._jobs:
+            self._jobs[spec] = Job.read(spec)
+        return self._jobs[spec]
+
+    def inputs(self, job: Job, name: str) -> list[str]:
+        """A path says what a file was made from, so its age does not matter, unless something is being forced."""
+        from snakemake.io import ancient
+
+        files = [f for f in files_in(job.inputs.get(name)) if not f.endswith(".json") or self._is_written(f)]
+        return [file if self._forced else ancient(file) for file in files]
+
+    def spec(self, job: Job) -> list[str]:
+        """Snakemake runs a job whose spec is new. A preview writes none, so a new file elsewhere stands in."""
+        from snakemake.io import ancient
+
+        if self._trials and job.output in self._plan.urgent:
+            return [self._new_file.name if self._plan.preview else str(job.spec)]
+        return [ancient(str(job.spec))] if self._is_written(job.spec) else []
+
+    @_briefly()
+    def publishing(self, name: str) -> Job:
+        """Plan an experiment as far as its next checkpoint, or to its end."""
+        from salbow.datasets.summary import summary
+        from salbow.pipeline.experiments import Trial
+        from salbow.pipeline.plan import Pending
+
+        if name not in self._published:
+            config = self.config
+            if name not in self._trials:
+                self._trials[name] = Trial(
+                    self._plan,
+                    name,
+                    config.experiment(name),
+                    config.folder(name),
+                    config.data,
+                    config.out or config.results,
+                )
+            try:
+                self._published[name] = self._trials[name].publish
+            except Pending as pending:
+                self._begin()
+                key, part = Path(pending.job.output).with_suffix("").parts[-2:]
+                getattr(self._checkpoints, pending.job.stage).get(key=key, part=part)  # raises, to be called again
+                raise SalbowError(f"{pending.job.output} was removed while the run was under way.") from None
+            if self._trials[name].experiment.images and not self._plan.preview:
+                print(summary(self._trials[name].surveyed.dataset), flush=True)
+            self._begin()
+        return self._published[name]
+
+    @_briefly()
+    def everything(self) -> list[str]:
+        return [str(self.config.folder(name) / "metrics.json") for name in self.config.runnable()]
+
+    @_briefly()
+    def has_model(self, name: str) -> bool:
+        return self.config.has_model(name)
+
+    @_briefly()
+    def download(self) -> None:
+        from salbow.datasets.download import download_all
+
+        download_all(self.config.data)
+
+    @_briefly()
+    def finish(self) -> None:
+        if self._published and not self.config.out:
+            from salbow.report.page import write_index
+
+            write_index(self.config.results)
+            print(f"The reports are listed in {self.config.results / 'index.html'}", file=sys.stderr)
+
+    @cached_property
+    def _plan(self) -> Any:
+        from salbow.pipeline.plan import Plan
+
+        workflow, root = self._workflow, self.config.results
+        if not (preview := workflow.executor_plugin is None or workflow.dryrun):
+            lock(root)
+        cores = min(workflow.resource_settings.cores or 1, available())
+        environment = digest(ENVIRONMENT.read_bytes()) * self._conda
+        return Plan(root, cores, preview=preview, forced=self._forced, environment=environment)
+
+    @cached_property
+    def _forced(self) -> bool:
+        return bool(self._workflow.dag_settings.forcerun or self._workflow.dag_settings.forceall)
+
+    @cached_property
+    def _new_file(self) -> Any:
+        return tempfile.NamedTemporaryFile(prefix="salbow-spec-")
+
+    def _is_written(self, file: str | Path) -> bool:
+        """A preview writes no specs or lists, and shows the jobs without them."""
+        return not (self._trials and self._plan.preview) or Path(file).exists()
+
+    def _begin(self) -> None:
+        """Make what has been planned so far ready to run."""
+        from salbow.pipeline import workers
+
+        plan = self._plan
+        self._jobs |= {job.spec: job for job in plan.jobs.values()}
+        if not plan.preview:
+            plan.save()
+            write_whole(plan.root / PROGRESS, json.dumps(plan.work()).encode())
+            if (plan.urgent or plan.forced) and self._workflow.local_exec and not self._conda:
+                workers.serve(plan.cores)
+
+
+def _cancel_timers() -> None:
+    """Snakemake's limit on the rate of jobs leaves timers behind, which the interpreter would wait for at its end."""
+    threading.main_thread().join()
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):
+            thread.cancel()
