@@ -52,6 +52,8 @@ def summary(dataset):
         ("'{test tube,train station}/{day1,day2}/a.jpg'", "test tube test tube train station train station"),
         ("{bus,train}/red/a.jpg", "bus train"),
         ("bus/{city,school}/a.jpg car/{van,taxi}/a.jpg train/{steam,tram}/a.jpg", "bus bus car car train train"),
+        ("{cat,dog}/a.jpg test/cat/a.jpg", "cat:train dog:train cat:test"),
+        ("bad/{dent,scratch}/a.jpg good/a.jpg", "bad bad good"),
         ("{control,test}/a.jpg", "control test"),
         ("{no_label,torn_label,unknown}/a.jpg", "no_label torn_label unknown"),
         ("x/cat/{a,b}.jpg", "cat cat"),
@@ -73,6 +75,7 @@ def test_layouts(tmp_path, names, expected):
         ("{train,test}/{cat,dog}/a.jpg", "train/unsorted/b.jpg"),
         ("train/{cat,dog}/a.jpg", "test/test1/b.jpg"),
         ("train/{cat,dog}/a.jpg", "test/b.jpg"),
+        ("{cat,dog}/a.jpg", "test/unknown/b.jpg"),
     ],
 )
 def test_pictures_with_no_label(tmp_path, labelled, waiting):
@@ -87,6 +90,8 @@ def test_pictures_with_no_label(tmp_path, labelled, waiting):
     [
         ("{north,south}/{cat,dog}/a.jpg", "north south", "cat dog"),
         ("x/{site1,site2}/{0,1}/a.jpg", "site1 site2", "0 1"),
+        ("images/{cat,dog}/a.jpg docs/a.png", "docs images", "cat dog"),
+        ("pets/{cat,dog}/{a,b,c,d,e}.jpg docs/a.png", "docs pets", "cat dog"),
         ("{101,102}/{0,1}/a.jpg", "101 102", "0 1"),
         ("{train,test}/{colour,grey}/{cat,dog}/a.jpg", "colour grey", "cat dog"),
         ("{north,south}/{train,test}/{cat,dog}/a.jpg", "north south", "cat dog"),
@@ -181,6 +186,7 @@ def test_group_pattern(tmp_path, pattern, groups):
         ("a.jpg b.jpg", {}, "not in class folders"),
         ("images/{IMG,DSC}_{1,2}.jpg", {}, "not in class folders. Make"),
         ("train/a.jpg test/b.jpg", {}, "not in class folders"),
+        ("train/{cat,dog}.{1,2}.jpg test1/{1,2}.jpg", {}, r"labels \(cat, dog\), give --label-pattern"),
         ("unlabelled/a.jpg", {}, "not in class folders"),
         ("cat/a.jpg", {"label_column": "x"}, "for tables"),
         ("cat/a.jpg", {"group_pattern": "("}, "--group-pattern is not"),

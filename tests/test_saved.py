@@ -39,6 +39,7 @@ def save(folder, rows):
     [
         lambda n, p: p,
         lambda n, p: p._replace(roles=()),
+        lambda n, p: p._replace(labels=("1",)),
         lambda n, p: p._replace(roles=(), fold=str(n % 3)),
         lambda n, p: p._replace(roles=("val",) * (n % 2), fold="x" * (1 - n % 2)),
         lambda n, p: p._replace(roles=(*p.roles, "unused" if n else "val")),

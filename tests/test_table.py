@@ -158,6 +158,13 @@ def test_names_as_tools_export_them(read, tmp_path, file, cell):
     assert dataset.pictures[0][:3] == (f"{tmp_path}/pics/{file}", cell, ("cat",))
 
 
+def test_a_like_name_is_not_the_picture(read, tmp_path):
+    (tmp_path / "pics/d1.jpg").touch()
+    (tmp_path / "pics/e.jpg").symlink_to("absent")
+    assert dict(read(PLAIN + "d(1).jpg,dog\n", images=tmp_path / "pics").skipped)["d(1).jpg"] == "no such picture"
+    assert "a link" in dict(read(PLAIN + "pics/e.jpg,dog\n").skipped)["pics/e.jpg"]
+
+
 def test_row_numbers_are_not_taken_for_ids(read, tmp_path):
     for n in range(3):
         (tmp_path / f"pics/00{n}.jpg").touch()
@@ -210,6 +217,7 @@ def test_rows_with_no_label(read, text):
 
 def test_labels_that_look_alike_are_one(read):
     assert read(columns("label", "é x", "e\u0301 x", "é\u00a0x\u00a0")).classes == ["é x"]
+    assert read(columns("label", "\uff4fak", "oak\0", "m²")).classes == ["m²", "oak"]
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 """The labels and roles that a row's cells spell."""
 
 import re
-from functools import lru_cache
 
 from salbow.datasets.columns import FLAGS, Columns
 from salbow.datasets.dataset import Role
@@ -39,19 +38,12 @@ def labels_of(header: list[str], rows: Rows, columns: Columns) -> tuple[list[Lab
 
 
 def _listed(cell: str, name: str, several: bool | None) -> list[str]:
-    """The picture's own folder has the last word: it may hold a semicolon, or the zero that a spreadsheet dropped."""
+    """The picture's own folder has the last word: its name may hold a semicolon."""
     if several is None:
         if _LIST.fullmatch(cell):
             return [tidy(double or single) for double, single in re.findall(_QUOTED, cell[cell.index("[") :])]
         several = ";" in cell and cell not in map(tidy, name.split("/"))
-    elif (number := _number(cell)) is not None and cell not in (folders := name.split("/")[:-1]):
-        return [next((folder for folder in folders if _number(folder) == number), cell)]
     return list(map(tidy, cell.split(";"))) if several else [cell]
-
-
-@lru_cache(2**12)
-def _number(text: str) -> float | None:
-    return float(text.replace(",", ".")) if re.fullmatch(r"[+-]?\d+([.,]\d+)?([eE]\+?\d+)?", text) else None
 
 
 def roles_of(header: list[str], rows: Rows, columns: Columns) -> list[tuple[Role, ...]]:
@@ -80,7 +72,7 @@ def _marked(header: list[str], rows: Rows, marks: dict[int, Role]) -> list[tuple
     roles = [next((role for at, role in marks.items() if FLAGS.get(row[at].strip().lower())), rest) for row in rows]
     if len(marks) == 1 and len(rows) < 2 * roles.count("val") < 2 * len(rows):
         raise SalbowError(
-            f"'{header[min(marks)]}' holds for most rows, so it may mean sound pictures and not held-out ones. "
+            f"'{some([header[min(marks)]])}' holds for most rows, so it may mean sound pictures and not held-out ones. "
             "Rename it, or write train and val in a column called split."
         )
     return [(role,) for role in roles]

@@ -10,7 +10,7 @@ from salbow.datasets.dataset import Dataset, Picture
 from salbow.datasets.folder import HIDDEN, ending, is_picture, list_folder
 from salbow.datasets.layout import Folder, Place, places
 from salbow.datasets.masks import MASK, named_masks
-from salbow.datasets.names import role_named, some, telling, unlabelled_among
+from salbow.datasets.names import is_generic, role_named, some, unlabelled_among
 from salbow.errors import SalbowError
 
 # Where a file's name may hold its label: crazing_1.jpg, cat.7.jpg, 0012_oak.png, a7f3_oak.png
@@ -62,7 +62,7 @@ def _insist_on_classes(folder: Path, labels: set[str], names: list[str]) -> None
     if len(labels) > 1 and not all(map(role_named, labels)):
         return
     advice = _label_pattern([name.rpartition("/")[2] for name in names[:: len(names) // 2000 + 1]])
-    if advice or all(role_named(label) or not (telling(label) or label.isdecimal()) for label in labels):
+    if advice or all(role_named(label) or is_generic(label) for label in labels):
         raise SalbowError(
             f"The pictures in {folder} are not in class folders. "
             + (advice or "Make a folder for each class, or give a table of labels, or --label-pattern for their names.")
@@ -73,7 +73,7 @@ def _label_pattern(names: list[str]) -> str:
     for pattern in _LABEL_PATTERNS:
         labels = Counter(match[1] for name in names if (match := re.search(pattern, name)))
         worded = not any(label.isdecimal() or _CAMERA.fullmatch(label) for label in labels)
-        if worded and labels.total() >= 0.9 * len(names) and 1 < len(labels) <= len(names) / 2:
+        if worded and labels.total() >= len(names) / 2 and 1 < len(labels) <= labels.total() / 2:
             return f"If their names hold the labels ({some(sorted(labels), 3)}), give --label-pattern '{pattern}'."
     return ""
 

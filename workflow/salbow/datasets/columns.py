@@ -26,7 +26,8 @@ _CIRCUMSTANCE = re.compile(
     r"(site|sex|gender|age|date|time|timestamp|year|month|day|season|location|place|region|country|city|hospital|clinic"
     r"|cent(er|re)|lab|station|plot|patient|subject|specimen|donor|slide|plate|well|batch|session|run|camera|device"
     r"|scanner|microscope|magnification|operator|observer|annotator|photographer|author|user|source|licen[cs]e|url|note"
-    r"|comment|remark|width|height|size|weight|format|side|view|lat|latitude|lon|longitude|verified|checked|reviewed)s?"
+    r"|comment|remark|width|height|size|weight|format|side|view|lat|latitude|lon|longitude|verified|checked|reviewed"
+    r"|ort|standort|geschlecht|datum|bemerkung|sexe|lieu|sexo|sitio|fecha)s?"
 )
 Options = dict[str, str | None]  # the columns that the user named for "path", "label" and "group"
 
@@ -119,7 +120,9 @@ def other_columns(header: list[str], rows: Rows, path: int, options: Options, la
     if len(columns.labels) > 1:
         columns.flags = [at for at in columns.labels if at in flags]
     if columns.labels and not any(values[at] - {""} for at in columns.labels):
-        raise SalbowError(f"the column '{header[columns.labels[0]]}' is empty. Fill it, or give --label-column.")
+        raise SalbowError(
+            f"the column '{some([header[columns.labels[0]]])}' is empty. Fill it, or give --label-column."
+        )
     return columns
 
 

@@ -4,11 +4,12 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
 
-from salbow.datasets.folder import ending
+from salbow.datasets.folder import ending, is_picture
 from salbow.datasets.names import folded
 
 _LONGEST = 4096  # characters in a path
@@ -36,12 +37,13 @@ class Finder:
             if found := self._indexed(folded(form)):
                 return found
         if upload := re.search(r"(?:^|/)[0-9a-f]{8}-([^/]+)$", decoded):
-            return self._plain.get(_plain(upload[1]), [])
-        return [] if "/" in decoded else self._plain.get(_plain(decoded), [])
+            return self._uploaded.get(_safe(upload[1]), [])
+        return self._numbered.get(_number(decoded), []) if _number(decoded) else []
 
     def _direct(self, name: str) -> list[str]:
         for base in self.bases:
-            if os.path.isfile(path := os.path.join(base, name)):  # noqa: PTH113, PTH118
+            path = os.path.join(base, name)  # noqa: PTH118
+            if os.path.isfile(path) or (is_picture(name) and os.path.lexists(path)):  # noqa: PTH113
                 return [os.path.realpath(path) if ".." in name else os.path.normpath(path)]
         return []
 
@@ -62,18 +64,31 @@ class Finder:
         return whole, tails
 
     @cached_property
-    def _plain(self) -> dict[str, list[str]]:
+    def _uploaded(self) -> dict[str, list[str]]:
+        return self._by(_safe)
+
+    @cached_property
+    def _numbered(self) -> dict[str, list[str]]:
+        return self._by(_number)
+
+    def _by(self, simplify: Callable[[str], str]) -> dict[str, list[str]]:
         index = defaultdict(list)
         for name in self.names:
-            path, key = f"{self.bases[0]}/{name}", _plain(name.rpartition("/")[2])
-            for form in {key, key.removesuffix(ending(key))}:
-                index[form].append(path)
+            key = simplify(name.rpartition("/")[2])
+            for form in {key, key.removesuffix(ending(key))} - {""}:
+                index[form].append(f"{self.bases[0]}/{name}")
         return index
 
 
-def _plain(name: str) -> str:
-    """What is left of a name when a spreadsheet has taken it for a number, or an upload has made it safe."""
-    return re.sub(r"^0+(?=\d+(\.\w+)?$)|(?<=\d)\.0$|[^\w.-]", "", folded(name).replace(" ", "_"))
+def _safe(name: str) -> str:
+    """What an upload leaves of a name."""
+    return re.sub(r"[^\w.-]", "", folded(name).replace(" ", "_"))
+
+
+def _number(name: str) -> str:
+    """What a spreadsheet leaves of a name that is a number."""
+    match = re.fullmatch(r"(\d+)(?:\.0|(\.[a-z]\w*))?", name.lower())
+    return (match[1].lstrip("0") or "0") + (match[2] or "") if match else ""
 
 
 def _tails(name: str) -> list[str]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from salbow.datasets.dataset import Role
 from salbow.datasets.names import (
     are_batches,
+    is_generic,
     mentions_role,
     role_named,
     roles_among,
@@ -57,7 +58,9 @@ def places(sizes: Counter[Folder]) -> dict[Folder, Place]:
                 else:
                     held[folder], below[folder] = roles[top], rest
     else:
-        below = {folder: rest for folder, rest in tree.items() if rest}
+        unknown = {folder for folder, rest in tree.items() if rest[1:] and _is_test_unknown(*rest[:2])}
+        found |= dict.fromkeys(unknown, Place())
+        below = {folder: rest for folder, rest in tree.items() if rest and folder not in unknown}
         held = dict.fromkeys(below)
 
     depths = {folder: len(folder) - len(rest) for folder, rest in below.items()}
@@ -118,6 +121,10 @@ def _unwrap(tree: Tree, sizes: Counter[Folder], classes: Collection[str] = ()) -
     return tree
 
 
+def _is_test_unknown(top: str, name: str) -> bool:
+    return role_named(top) in ("val", "test") and (name.lower() == "unknown" or bool(unlabelled_among([name])))
+
+
 def _split_above_classes(branches: dict[str, Tree], sizes: Counter[Folder]) -> dict[str, Role]:
     """The role of each folder that is part of a split. `train` may also be the vehicle, and `test tube` is no split."""
     inner = {top: set(_branches(_unwrap(branch, sizes))) for top, branch in branches.items()}
@@ -147,11 +154,16 @@ def _nested_copies(branches: dict[str, Tree]) -> dict[str, Tree]:
     """The folders that hold their own neighbours' names, as an archive does that was unpacked inside itself."""
     inner = {top: set(_branches(branch)) for top, branch in branches.items()}
     echoes = {top for top, names in inner.items() if 2 * sum(n in inner for n in names) > max(len(names), 2)}
-    return {top: branches[top] for top in echoes if sum(name not in echoes for name in inner[top]) > 1}
+    copies = {top for top in echoes if sum(name not in echoes for name in inner[top]) > 1}
+    copies |= {top for top, names in inner.items() if role_named(top) and names and names <= inner.keys() - {top}}
+    return {top: branches[top] for top in copies}
 
 
 def _doubt_level(below: Tree, depths: dict[Folder, int], sizes: Counter[Folder]) -> None:
-    """Stop where the supposed classes hold folders of the same names, which may as well be the classes."""
+    """Stop where the folders inside the supposed classes may as well be the classes.
+
+    They have the same names in several; or they lie in one that is called `images`, or holds nearly everything.
+    """
     inner = {}
     for top, branch in _branches(below).items():
         tree = {folder: rest[bool(rest and role_named(rest[0])) :] for folder, rest in branch.items()}
@@ -159,11 +171,16 @@ def _doubt_level(below: Tree, depths: dict[Folder, int], sizes: Counter[Folder])
     holders = Counter(name for names in inner.values() for name in names)
     shared = {name for name, count in holders.items() if count > 1 and not role_named(name)}
     sharing = [item for names in inner.values() for name in shared & names.keys() for item in names[name].items()]
-    if len(shared) < 2 or 2 * _count(dict(sharing), sizes) <= _count(below, sizes):
-        return
-    if not are_batches(shared) or (are_batches(inner) and all(map(str.isdecimal, shared))):
-        folder, rest = min(sharing)
-        raise _doubt(inner, shared, depths[folder], len(folder) - len(rest) - 1 - depths[folder])
+    total = _count(below, sizes)
+    doubts = [(shared, sharing)] * (2 * _count(dict(sharing), sizes) > total)
+    for top, names in inner.items():
+        items = [item for name in names if not role_named(name) for item in names[name].items()]
+        if len(inner) > 1 and (is_generic(top) or _count(dict(items), sizes) > 0.9 * total):
+            doubts.append(({name for name in names if not role_named(name)}, items))
+    for labels, items in doubts:
+        if len(labels) > 1 and (not are_batches(labels) or (are_batches(inner) and all(map(str.isdecimal, labels)))):
+            folder, rest = min(items)
+            raise _doubt(inner, labels, depths[folder], len(folder) - len(rest) - 1 - depths[folder])
 
 
 def _doubt(outer: Iterable[str], inner: Iterable[str], depth: int, step: int) -> SalbowError:

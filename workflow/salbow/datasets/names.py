@@ -29,7 +29,7 @@ _UNLABELLED = re.compile(
 _MASK = re.compile(
     r"(mask|seg|segmentation|gt|truth|groundtruth|label|ann|annot|annotation|trimap|roi|outline|contour|matte)s?"
 )
-_INVISIBLE = dict.fromkeys(map(ord, "\u00a0\u2007\u202f"), " ") | dict.fromkeys(map(ord, "\u200b\ufeff"), "")
+_INVISIBLE = dict.fromkeys(map(ord, "\u00a0\u2007\u202f"), " ") | dict.fromkeys(map(ord, "\0\u200b\ufeff"), "")
 
 
 @lru_cache(2**16)
@@ -39,7 +39,7 @@ def tidy(label: str) -> str:
 
 
 def folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def words(text: str) -> list[str]:
@@ -50,6 +50,11 @@ def words(text: str) -> list[str]:
 def telling(text: str) -> list[str]:
     """The words that are left without such as `images`, `set` and numbers."""
     return [word for word in words(text) if not _FILLER.fullmatch(word)]
+
+
+def is_generic(name: str) -> bool:
+    """Whether a folder is called such as `images` or `my data`."""
+    return bool(words(name)) and not telling(name) and not re.search(r"\d", name)
 
 
 @lru_cache(2**16)

@@ -3,6 +3,7 @@
 import fnmatch
 import os
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -59,6 +60,7 @@ def read_dataset(
         raise SalbowError(f"Cannot read {error.filename or source}: {error.strerror or error}.") from error
     if label_pattern:
         dataset = _labelled(dataset, label_pattern)
+    dataset = _one_spelling(dataset)
     if is_folder:
         dataset = _without_masks(dataset)
     if not dataset.pictures:
@@ -100,6 +102,16 @@ def _labelled(dataset: Dataset, pattern: str) -> Dataset:
     pictures = [picture._replace(labels=(label,)) for picture, label in pairs if label]
     unmatched = [picture._replace(labels=(), roles=(), fold="") for picture, label in pairs if not label]
     return replace(dataset, pictures=pictures, multilabel=False, unlabelled=dataset.unlabelled + unmatched)
+
+
+def _one_spelling(dataset: Dataset) -> Dataset:
+    """A label in full-width letters or with a ligature joins its plain twin. Alone, it stays as written."""
+    classes, first = dataset.classes, dict[str, str]()
+    spelling = {label: first.setdefault(unicodedata.normalize("NFKC", label), label) for label in classes}
+    if len(first) == len(classes):
+        return dataset
+    pictures = [p._replace(labels=tuple(dict.fromkeys(spelling[c] for c in p.labels))) for p in dataset.pictures]
+    return replace(dataset, pictures=pictures)
 
 
 def _grouped(dataset: Dataset, pattern: str) -> Dataset:

@@ -41,7 +41,8 @@ def read_sheets(path: Path, hits: Callable[[Rows], int]) -> tuple[dict[str, Rows
         stored = {**_workbook(path)}
     else:
         text, notes = _decoded(path, data)
-        stored = {"": _json(path, text) if re.match(r'\s*(\[\s*)?\{\s*"', text) else _delimited(path, text, hits)}
+        is_json = path.suffix.lower() in (".json", ".jsonl", ".ndjson") or re.match(r'\s*(\[\s*)?\{\s*"', text)
+        stored = {"": _json(path, text) if is_json else _delimited(path, text, hits)}
     sheets = {}
     for name, raw in stored.items():
         if rows := [list(map(unguarded, row)) for row in raw if "".join(row).strip()]:
@@ -97,7 +98,7 @@ def _json(path: Path, text: str) -> Rows:
     """An object on each line, or a list of objects. Numbers stay as written."""
     decode = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None).decode
     records = []
-    for number, part in enumerate([text] if text.lstrip()[0] == "[" else re.split("\r\n?|\n", text), 1):
+    for number, part in enumerate([text] if text.lstrip().startswith("[") else re.split("\r\n?|\n", text), 1):
         try:
             value = decode(part) if part.strip() else []
             records += [{k: _text(v) for k, v in r.items()} for r in (value if isinstance(value, list) else [value])]

@@ -14,7 +14,7 @@ from salbow.datasets.folder import Listing, is_picture, list_folder, obstacle
 from salbow.datasets.header import Find, headed
 from salbow.datasets.masks import MASK, masks_among
 from salbow.datasets.names import role_named, some, tidy
-from salbow.datasets.saved import saved_columns
+from salbow.datasets.saved import restore_labels, saved_columns
 from salbow.datasets.sheets import Rows, read_sheets, sampled
 from salbow.errors import SalbowError
 
@@ -49,6 +49,8 @@ def read_table(
     header, rows = headed(table, sheets[naming[0]] if naming else max(sheets.values(), key=score), find, options)
     try:
         columns = _columns(header, rows, find, options, labelled, folder or home, listing if folder else None)
+        if columns.file:
+            restore_labels(table, rows)
         dataset, listed = _pictures(header, rows, columns, find, excluded, moved=bool(images))
     except SalbowError as error:
         headings = some((heading or f"{at + 1} ({rows[0][at]})" for at, heading in enumerate(header)), 30)

@@ -10,6 +10,7 @@ import re
 import resource
 import sys
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 from python_calamine import CalamineSheet, PasswordError, SheetTypeEnum, SheetVisibleEnum, load_workbook
@@ -19,12 +20,13 @@ def main(path: Path) -> None:
     size = path.stat().st_size
     limits = {
         resource.RLIMIT_DATA: 2**28 + 300 * size,
-        resource.RLIMIT_CPU: 1 + size // 20_000,
+        resource.RLIMIT_CPU: 2 + size // 20_000,
         resource.RLIMIT_CORE: 0,
     }
     for kind, limit in limits.items():
         ceiling = resource.getrlimit(kind)[1]
-        resource.setrlimit(kind, (limit if ceiling < 0 else min(limit, ceiling), ceiling))
+        with suppress(ValueError):  # macOS refuses some
+            resource.setrlimit(kind, (limit if ceiling < 0 else min(limit, ceiling), ceiling))
     ods = path.suffix.lower() == ".ods"
     if ods and re.search(rb'number-rows-spanned="(?!1")', zipfile.ZipFile(path).read("content.xml")):
         return json.dump("has merged cells, which cannot be read from .ods. Save it as .xlsx", sys.stdout)
