@@ -31,7 +31,7 @@ def upstream(name):
 
 
 def keys(*names):
-    return {name: lambda wildcards, name=name: RUN.job(wildcards).shown[name] for name in names}
+    return {name: lambda wildcards, name=name: RUN.job(wildcards).shown.get(name) for name in names}
 
 
 def doubling(**amounts):

@@ -59,6 +59,11 @@ class Run:
     @_briefly()
     def job(self, wildcards: Any) -> Job:
         spec = self.config.results / "specs" / wildcards.key / f"{wildcards.part}.json"
+        targets = [
+            (t.wildcards_dict.get("key"), t.wildcards_dict.get("part")) for t in self._workflow.dag_settings.target_jobs
+        ]
+        if targets and (wildcards.key, wildcards.part) not in targets:  # a cluster job has no use for earlier ones
+            return Job("", str(spec), {}, {}, {})
         if spec not in self._jobs:
             self._jobs[spec] = Job.read(spec)
         return self._jobs[spec]
@@ -76,7 +81,7 @@ class Run:
 
         if self._trials and job.output in self._plan.urgent:
             return [self._new_file.name if self._plan.preview else str(job.spec)]
-        return [ancient(str(job.spec))] if self._is_written(job.spec) else []
+        return [ancient(str(job.spec))] if job.stage and self._is_written(job.spec) else []
 
     @_briefly()
     def publishing(self, name: str) -> Job:
