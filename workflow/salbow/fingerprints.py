@@ -10,6 +10,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+PARSED: dict[str, Any] = {}  # what each source file came to, by its hash; a caller may keep it between runs
 _DISTRIBUTIONS: dict[str, Collection[str]] = {
     "PIL": ["pillow"],
     "cv2": ["opencv-contrib-python-headless"],
@@ -47,11 +48,17 @@ def code_key(module: str, without: Collection[str] = ()) -> tuple[str, set[str]]
         if top not in ("salbow", module.partition(".")[0]) and _is_library(top):
             libraries.add(top)
         elif path := source_of(name):
-            found[name], imports = _parsed(name, path, path.read_bytes())
+            source = path.read_bytes()
+            if (known := f"{name} {digest(source)}") not in PARSED:
+                PARSED[known] = _parsed(name, path, source)
+            code, imports = PARSED[known]
+            templates = sorted(path.parent.glob("templates/*")) if "jinja2" in imports else []
+            found[name] = code + "".join(template.read_text("utf-8") for template in templates)
             waiting += imports
     return fingerprint(*(found[name] for name in sorted(found))), libraries
 
 
+@functools.lru_cache(1024)
 def source_of(module: str) -> Path | None:
     """A module's file, found without importing it or its parents."""
     top, *rest = module.split(".")
@@ -78,9 +85,8 @@ def _is_library(top: str) -> bool:
     return not path or bool({"site-packages", "dist-packages"} & set(path.parts))
 
 
-@functools.cache
 def _parsed(module: str, path: Path, source: bytes) -> tuple[str, list[str]]:
-    """The code in a standard form, with the templates that it renders, and all that might be modules it imports."""
+    """The hash of the code in a standard form, and all that might be modules that it imports."""
     tree, imports = ast.parse(source), list[str]()
     package = module if path.stem == "__init__" else module.rpartition(".")[0]
     waiting: list[Any] = [tree]
@@ -97,5 +103,4 @@ def _parsed(module: str, path: Path, source: bytes) -> tuple[str, list[str]]:
             waiting += [n for f in ("body", "orelse", "handlers", "finalbody", "cases") for n in getattr(node, f, ())]
     if "." in package and b"import_module(" in source:  # it picks one of its neighbours by name
         imports += [f"{package}.{file.stem}" for file in path.parent.glob("[!_]*.py")]
-    templates = sorted(path.parent.glob("templates/*")) if "jinja2" in imports else []
-    return "".join([ast.unparse(tree), *(template.read_text("utf-8") for template in templates)]), imports
+    return fingerprint(ast.unparse(tree)), imports

@@ -41,7 +41,8 @@ def _watch(todo: Path, ended: threading.Event) -> None:
                 waiting = json.loads(todo.read_bytes())
                 progress.reset(number, total=sum(waiting.values()) or 1)
             for path in [path for path in waiting if Path(path).exists()]:
-                progress.update(number, advance=waiting.pop(path), description=Path(path).parts[-3])
+                progress.advance(number, waiting.pop(path))
+            progress.update(number, description=next((Path(path).parts[-3] for path in waiting), "ending"))
             progress.refresh()
             task = progress.tasks[0]
             if not console.is_terminal and task.time_remaining and time.monotonic() > said + _QUIET:

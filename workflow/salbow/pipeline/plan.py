@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,9 +11,11 @@ from typing import Any, NamedTuple
 from salbow import hdf5
 from salbow.descriptors import home
 from salbow.files import write_whole
-from salbow.fingerprints import digest, fingerprint
+from salbow.fingerprints import PARSED, digest, fingerprint
 from salbow.pipeline.jobs import Job, files_in
 from salbow.pipeline.keys import STAGES, module_of, software
+
+_EFFORT = {"saliency": 8, "diffusion": 20, "sift": 4, "histograms": 30}  # for a picture, beside decoding it
 
 
 class Pending(Exception):
@@ -39,6 +42,9 @@ class Plan:
         self.urgent: set[str] = set()  # the outputs of jobs that must run, even if all that follows them is there
         self._lists: dict[str, bytes] = {}
         self._saved: set[str] = set()
+        self._parsed = root / "memos" / f"code-{sys.implementation.cache_tag}.json"
+        with contextlib.suppress(OSError, ValueError):
+            PARSED.update(json.loads(self._parsed.read_bytes()))
 
     def add(
         self,
@@ -130,13 +136,14 @@ class Plan:
         """Each missing artifact, with a rough measure of its work."""
         sizes = {path: len(job.params["files"]) for path, job in self.jobs.items() if job.stage == "pictures"}
         return {
-            path: sizes.get(str(job.inputs.get("pictures", path)), 20) * (10 if job.stage == "histograms" else 1)
+            path: sizes.get(str(job.inputs.get("pictures", path)), 20) * _EFFORT.get(job.stage, 1)
             for path, job in self.jobs.items()
             if job.stage in STAGES and not Path(path).exists()
         }
 
     def save(self) -> None:
         """Write the lists and the specs. An urgent job's is written afresh, which is what tells Snakemake."""
+        write_whole(self._parsed, json.dumps(PARSED).encode())
         for path in (self._lists.keys() | self.jobs.keys()) - self._saved:
             job = self.jobs.get(path)
             file, content = (job.spec, json.dumps(job._asdict()).encode()) if job else (Path(path), self._lists[path])

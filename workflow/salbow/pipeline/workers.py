@@ -18,6 +18,7 @@ from typing import TypeVar
 from salbow.cores import submit
 from salbow.errors import SalbowError
 from salbow.pipeline import jobs
+from salbow.pipeline.keys import module_of
 from salbow.pipeline.plan import Pending, Plan
 
 Planned = TypeVar("Planned")
@@ -25,8 +26,9 @@ Planned = TypeVar("Planned")
 
 @functools.cache
 def warm_up(cores: int) -> None:
-    for _ in range(cores):
-        submit(cores, _load)
+    """Have the workers do their imports while the plan is made. Every run ends in fits and one report."""
+    for n in range(cores):
+        submit(cores, _load, ["svm", "model"] if n else ["svm", "report"])
 
 
 @functools.cache
@@ -97,6 +99,6 @@ def _attempt(spec: str, log: str, folder: Path) -> str:
     return jobs.attempt(spec, log)
 
 
-def _load() -> None:
-    importlib.import_module("salbow.pipeline.artifacts")
-    importlib.import_module("salbow.recipe")
+def _load(stages: list[str]) -> None:
+    for module in ("scipy.linalg", *map(module_of, stages)):
+        importlib.import_module(module)
