@@ -18,15 +18,14 @@ FIT += "salbow.ImageClassifier('fast').fit(X, [path.parent.name for path in X])"
 
 
 def crops(data, folder, count, side):
-    """In Scene15's layout, so that Snakemake reads them too."""
     random, classes = np.random.default_rng(0), [sorted(c.iterdir()) for c in sorted((data / "scene15").iterdir())]
     for n in range(count):
         source = classes[n % 15][n // 15 % len(classes[n % 15])]
         picture = cv2.imread(str(source))
         y, x = random.integers(0, np.subtract(picture.shape[:2], (80, 120)))
-        (place := folder / "scene15" / source.parent.name).mkdir(parents=True, exist_ok=True)
+        (place := folder / "photos" / source.parent.name).mkdir(parents=True, exist_ok=True)
         cv2.imwrite(str(place / f"{n}.jpg"), cv2.resize(picture[y : y + 80, x : x + 120], (side, side * 2 // 3)))
-    return folder / "scene15"
+    return folder / "photos"
 
 
 def train(pictures, out):
@@ -38,14 +37,10 @@ def wide(data, scratch):
     for count, side in ((60, 32), (60, 6000), (5000, 150)):
         folder = scratch / f"{count}-{side}"
         pictures, model = crops(data, folder, count, side), folder / "run/model.h5"
-        experiment = (
-            f"title: Crops\ndataset: scene15\nsplits: 1\ntrain_per_class: {count // 20}\nrecipes: {{fast: fast}}"
-        )
-        (folder / "crops.yaml").write_text(experiment)
-        config = [f"data={folder}", f"results={folder / 'results'}", f"experiments={folder / 'crops.yaml'}"]
+        config = [f"images={pictures}", "recipe=fast", f"results={folder / 'results'}"]
         commands = (
             train(pictures, folder / "run"),
-            [BIN / "snakemake", "crops", "--cores", "all", "--config", *config],
+            [BIN / "snakemake", "--cores", "all", "--config", *config],
             [sys.executable, "-c", FIT, pictures],
             [BIN / "salbow", "predict", model, pictures],
             [BIN / "salbow", "evaluate", model, pictures],

@@ -20,7 +20,7 @@ _DISTRIBUTIONS: dict[str, Collection[str]] = {
     "tifffile": ["tifffile", "imagecodecs"],
     # These carry values about, and change none.
     **dict.fromkeys(("filelock", "h5py", "huggingface_hub", "joblib", "platformdirs", "pydantic"), ()),
-    **dict.fromkeys(("threadpoolctl", "yaml"), ()),
+    **dict.fromkeys(("charset_normalizer", "threadpoolctl", "yaml"), ()),
 }
 
 
@@ -58,7 +58,6 @@ def code_key(module: str, without: Collection[str] = ()) -> tuple[str, set[str]]
     return fingerprint(*(found[name] for name in sorted(found))), libraries
 
 
-@functools.lru_cache(1024)
 def source_of(module: str) -> Path | None:
     """A module's file, found without importing it or its parents."""
     top, *rest = module.split(".")
