@@ -2,7 +2,6 @@
 name: salbow
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.13
   - pip

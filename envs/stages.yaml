@@ -1,7 +1,6 @@
 # The environment of the rules, for: snakemake --sdm conda. salbow's own code comes from where Snakemake found it.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip

@@ -104,6 +104,8 @@ class Learner:
         )
         self.chosen = {"width": width, "c": c, "score": trial.score}
         self.chosen |= {"channels": features.groups, "weights": self._weights.tolist()}
+        if self.target.several:  # the raw scores at which a label's probability is 0.5
+            self.chosen["thresholds"] = (-offsets / np.maximum(sharpness, 1e-9)).tolist()
         return self
 
     def scores(self, rows: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from salbow.datasets.dataset import Dataset, Picture
+from salbow.learning import metrics
 from salbow.pictures import read_image
 from salbow.report import plots
 from salbow.report.parts import Section, Show, Table, Tile, percent, tile
@@ -13,6 +14,7 @@ from salbow.report.results import Outcome, Result
 
 _SHOWN = 12
 _LARGEST_TABLE = 20  # classes; a larger confusion matrix is drawn
+_LARGEST_PLOT = 60  # classes whose names can be read
 
 
 def confusion(result: Result) -> np.ndarray:
@@ -27,18 +29,20 @@ def sections(dataset: Dataset, result: Result, show: Show) -> Iterator[Section]:
     classes, first = dataset.classes, result.outcomes[0]
     counts, recalls = first.target.counts, result.by_class.mean(axis=0)
     rows: list[Any] = list(zip(classes, counts, map(percent, recalls), strict=True))
-    measure = "accuracy at equal error, %" if first.target.several else "recall, %"
-    yield Section("Each class", "", Table("classes", ["class", "test pictures", measure], rows))
     if first.target.several:
+        yield _labels(rows, first)
         return
+    yield Section("Each class", "", Table("classes", ["class", "test pictures", "recall, %"], rows))
     matrix = confusion(result)
     rows = [[label, *row] for label, row in zip(classes, matrix.tolist(), strict=True)]
-    large = len(classes) > _LARGEST_TABLE
+    large, shown = len(classes) > _LARGEST_TABLE, _most_confused(matrix)
+    shares = (matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1))[np.ix_(shown, shown)]
     yield Section(
         "Confusion matrix",
-        "A row is a true class, and a column is what its pictures were taken for.",
+        "A row is a true class, and a column is what its pictures were taken for."
+        + f" These are the {len(shown)} classes with the most mistakes." * (len(shown) < len(classes)),
         Table("confusion", ["", *classes], rows, shaded=True),
-        plots.matrix(matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1), classes) if large else "",
+        plots.matrix(shares, [classes[k] for k in shown]) if large else "",
     )
     yield _coverage(first)
     if len(wrong := np.flatnonzero(~first.right)):
@@ -75,6 +79,29 @@ def data_problems(dataset: Dataset, show: Show) -> Iterator[Section]:
             yield Section(f"{title}: {len(found)}", text, table, strips=[shown])
     if dataset.skipped:
         yield Section(f"Skipped: {len(dataset.skipped)}", "", Table("skipped", ["file", "reason"], dataset.skipped))
+
+
+def _most_confused(matrix: np.ndarray) -> np.ndarray:
+    mistakes = matrix.sum(axis=0) + matrix.sum(axis=1) - 2 * matrix.diagonal()
+    return np.sort(np.argsort(-mistakes, kind="stable")[:_LARGEST_PLOT])
+
+
+def _labels(rows: list[Any], outcome: Outcome) -> Section:
+    truth, answers = outcome.target.truth, outcome.target.answers(outcome.scores)
+    rates = [map(percent, metrics.recalls(t, a)) for t, a in ((truth, answers), (~truth, ~answers), (answers, truth))]
+    thresholds = (f"{value:.3g}" for value in np.mean([fit["thresholds"] for fit in outcome.fits], axis=0))
+    header = ["class", "test pictures", "accuracy at equal error, %", "threshold", "recall, %", "specificity, %"]
+    return Section(
+        "Each label",
+        "A label is given where the classifier's raw score passes that label's own threshold, which is where its "
+        "probability is 0.5. Thresholds were chosen on held-out training pictures, so that a miss and a false alarm "
+        "weigh alike. The last three columns are at those thresholds.",
+        Table(
+            "classes",
+            [*header, "precision, %"],
+            [[*row, *rest] for row, *rest in zip(rows, thresholds, *rates, strict=True)],
+        ),
+    )
 
 
 def _coverage(outcome: Outcome) -> Section:

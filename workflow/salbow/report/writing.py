@@ -77,13 +77,14 @@ def _metrics(result: Result) -> dict[str, Any]:
 
 def _predictions(dataset: Dataset, outcomes: list[Outcome]) -> Iterator[Sequence[str]]:
     classes = dataset.classes
-    yield "path", "label", "predicted", "probability"
+    each = classes if dataset.multilabel else []  # of which a picture may have any, so all have a column
+    yield "path", "label", "predicted", "probability", *(f"probability_{label}" for label in each)
     for outcome in outcomes:
         chances, answers = outcome.target.probabilities(outcome.scores), outcome.target.answers(outcome.scores)
         for picture, chance, answer in zip(outcome.pictures, chances, answers, strict=True):
             (found,) = answer.nonzero()
             texts = picture.labels, (classes[k] for k in found), (f"{chance[k]:.4f}" for k in found)
-            yield picture.name, *map(";".join, texts)
+            yield picture.name, *map(";".join, texts), *(f"{p:.4f}" for p in chance[: len(each)])
 
 
 def _csv(rows: Iterable[Iterable[Any]]) -> bytes:
