@@ -104,6 +104,12 @@ def test_a_fixed_camera_links_only_the_shots_of_one_object(originals, count, siz
     assert first.tolist() == list(range(count)) * 3
 
 
+def test_faint_objects_on_a_bright_background_stay_apart(originals, rng):
+    belt = originals[6].point(lambda level: 215 + level // 7)
+    shots = [noisy(visited(belt, originals[2], 0.1, 0.15, rng), rng) for _ in range(20)]
+    assert search(shots).tolist() == list(range(20))
+
+
 def test_objects_that_differ_only_in_colour_stay_apart(originals):
     red = np.asarray(originals[6]) + np.array([45, -23, 0])  # as bright as the gravel
     shots = np.array([originals[6]] * 9)

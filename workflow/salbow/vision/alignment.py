@@ -55,6 +55,7 @@ def _blur(side: int, taps: int) -> np.ndarray:
 
 
 def band(pictures: np.ndarray) -> np.ndarray:
+    """A difference of blurs, by matrices, which unlike OpenCV take many pictures in one call."""
     pictures, fine, wide = pictures.astype(np.float32), _blur(pictures.shape[1], 3), _blur(pictures.shape[1], 9)
     return fine @ pictures @ fine.T.copy() - wide @ pictures @ wide.T.copy()
 

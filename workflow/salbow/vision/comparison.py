@@ -12,7 +12,7 @@ from salbow.vision.texture import SAME_SCENE, agreement
 SIDE, HALF, COARSE = 96, 48, 32
 _SHAPES = {"grey": (SIDE, SIDE), "chroma": (HALF, HALF, 2), "coarse": (COARSE, COARSE), "size": (2,)}
 THUMBNAIL = np.dtype([(name, np.uint8, shape) for name, shape in _SHAPES.items()])
-BURNT, BRIGHT = 0.9, 0.55  # shares of white
+BURNT, BRIGHT = 0.85, 0.55  # shares of white
 
 _Y, _X = np.indices((HALF, HALF), np.float32).reshape(2, -1) / HALF - 0.5
 _LIGHTING = np.array([_X, _Y, _X**2 + _Y**2])
@@ -68,11 +68,11 @@ def _difference(a: np.ndarray, b: np.ndarray, shared: np.ndarray) -> float:
     """The greatest error in predicting either picture from the other, over the error that a copy would have there.
 
     That is a grey level, twice the pair's usual error, and a little of the change in exposure; with more on edges
-    that both have, and where one is burnt out and the other bright.
+    that both have, and where that change may have burnt one out.
     """
     tops = [cv2.dilate((_TO_RGB @ p).max(axis=0).reshape(HALF, HALF), _AROUND).ravel() for p in (a, b)]
     glare = ((np.maximum(*tops) > BURNT) & (np.minimum(*tops) > BRIGHT)).astype(np.float32)
-    weight = shared * (1 - 0.9 * glare)
+    weight = shared * (1 - glare / 2)
     steps = [cv2.morphologyEx(p.reshape(-1, HALF), cv2.MORPH_GRADIENT, _AROUND).reshape(3, -1) for p in (a, b)]
     edges = np.square(steps).sum(axis=1)
     contrasts = edges @ weight + 1e-3
@@ -80,8 +80,9 @@ def _difference(a: np.ndarray, b: np.ndarray, shared: np.ndarray) -> float:
     errors = np.array([_errors(b, a, weight), _errors(a, b, weight)]) * shared
     rank = len(shared) - 1 - int(shared.sum()) // 5
     usual = np.partition(errors, rank)[:, rank, None]
-    exposure = (a[0] - b[0]) @ shared / shared.sum()
-    allowed = 255**-2 + 2**2 * usual + (0.05 * exposure) ** 2 + 0.1**2 * (contrasts[:, None] * common + glare)
+    exposure = np.abs(a[0] - b[0]) @ shared / shared.sum()
+    allowed = 255**-2 + 2**2 * usual + (0.05 * exposure) ** 2
+    allowed = allowed + 0.1**2 * contrasts[:, None] * common + min(0.1, exposure) ** 2 * glare
     return float((errors / allowed).max()) ** 0.5
 
 

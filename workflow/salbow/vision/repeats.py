@@ -21,10 +21,12 @@ __all__ = ["near_copies", "thumbnail"]
 
 MIN_AGREEMENT = 0.7
 MAX_DIFFERENCE = 2.1
-SAME_OBJECT, SLACK = 0.75, 1.7  # pictures whose foregrounds correlate that well may differ that many times more
+SAME_OBJECT, SLACK = 0.75, 2  # pictures whose foregrounds correlate that well may differ that many times more
 VERSIONS = 5  # most that one shot has, captioned or retouched; a scene with more is a fixed camera's
-WITNESSES = 32  # most pictures that are called to show that
-LARGE, LARGE_SHARE, LARGE_FACTOR = 12, 0.1, 4  # a large set passes all: in pictures, of all, times its scene's median
+WITNESSES = 32  # most pictures that join a scene for sharing one picture's background
+LARGE = 12  # pictures; a large set also passes the next two
+LARGE_SHARE = 0.1  # of all pictures
+LARGE_FACTOR = 4  # times the median set of its scene
 _BACK = [TURNS.index((x, y, swap) if swap else (y, x, swap)) for y, x, swap in TURNS]  # the turn that undoes each
 
 
@@ -86,7 +88,7 @@ class _Search:
             todo = np.flatnonzero((_sizes(self.first) > _sizes(before))[index.rows])
 
     def excuse(self, chosen: np.ndarray) -> None:
-        """Give some of the pairs their slack."""
+        """Allow the `chosen` of the pairs more difference."""
         self.verdicts[chosen, 1] /= SLACK
         self.first, self.crowd = _sets(len(self.first), self.pairs, *self.verdicts.T)
 
@@ -145,7 +147,7 @@ def _sets(n: int, pairs: np.ndarray, agreement: np.ndarray, difference: np.ndarr
     for row in np.flatnonzero(heads & crowded & (sizes > large)):
         members = scene == scene[row]
         most[members] = max(large, LARGE_FACTOR * np.median(sizes[heads & members]))
-    for _ in range(20):
+    for _ in range(30):  # by which time only pictures with the same pixels are linked
         first = linked(n, pairs[difference <= limit[pairs[:, 0]]])
         if not (too_large := _sizes(first) > most).any():
             break
