@@ -7,4 +7,4 @@ include: "workflow/Snakefile"
 rule all:
     default_target: True
     input:
-        lambda wildcards: RUN.everything(),
+        every_report,

@@ -7,6 +7,7 @@ from collections import defaultdict
 from graphlib import TopologicalSorter
 from pathlib import Path
 
+from benchmarks.measure import header, row
 from salbow.pipeline.jobs import Job, files_in
 
 ROOT, CORES = Path(sys.argv[1]), 16

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 from running import ROOT, salbow, small, snakemake
-from salbow.datasets.demo import demo_dataset, paint
+from salbow.datasets.demo import demo_dataset
 from salbow.errors import SalbowError
 from salbow.weights import fetch_weights
 
@@ -41,8 +41,7 @@ def demo(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def demo_pictures(tmp_path_factory):
-    paint(folder := tmp_path_factory.mktemp("pictures"))
-    return [Path(picture.path) for picture in demo_dataset(folder).pictures]
+    return [Path(picture.path) for picture in demo_dataset(tmp_path_factory.mktemp("pictures")).pictures]
 
 
 @pytest.fixture(scope="session")

@@ -57,12 +57,12 @@ def rows(source):
     return list(csv.DictReader(io.StringIO(source.read_text("utf-8") if isinstance(source, Path) else source)))
 
 
-def experiment(name, root, folder, **config):
+def experiment(name, **config):
     """Plan and run an experiment without Snakemake, in workers that stay warm from test to test."""
     config = Config(**config)
-    trial = Trial(Plan(root, 2), name, config.experiment(name), folder, config.data, folder)
+    trial = Trial(Plan(config.results, 2), name, config)
     carry_out(trial.plan, lambda: trial.publish)
 
 
 def train(photos, out, **config):
-    experiment("train", out / "artifacts", out, images=str(photos), **config)
+    experiment("train", results=out / "artifacts", out=out, images=str(photos), **config)

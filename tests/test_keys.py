@@ -17,25 +17,21 @@ from salbow.pipeline.keys import module_of, software
 from salbow.recipe import load_recipe
 
 PLAN = """
-import json, sys
-from pathlib import Path
-from salbow.experiment import Experiment
+import json
+from salbow.configuration import Config
 from salbow.pipeline.experiments import Trial
 from salbow.pipeline.plan import Plan
-from salbow.recipe import load_recipe
 
-recipes = {name: load_recipe(name) for name in sys.argv[1:]}
-plan, here = Plan(Path("results"), 1, preview=True), Path()
-Trial(plan, "x", Experiment(title="", dataset="demo", recipes=recipes), here, here, here).publish
+Trial(plan := Plan(Config().results, 1, preview=True), "demo", Config()).publish
 print(json.dumps(list(plan.jobs)))
 """
 AFTER_CODES = {"histograms", "kernel", "svm", "report"}
 AFTER_SAMPLES = {"sift", "codebook", "lsda", "selection", *AFTER_CODES}
 
 
-def planned(folder, *recipes):
+def planned(folder):
     there = {"cwd": folder, "env": os.environ | {"PYTHONPATH": f"{folder}/workflow"}}
-    return set(json.loads(run([sys.executable, "-c", PLAN, *recipes], **there).stdout))
+    return set(json.loads(run([sys.executable, "-c", PLAN], **there).stdout))
 
 
 def test_an_edit_rekeys_the_stages_that_run_that_code_and_what_follows(tmp_path):
@@ -46,12 +42,12 @@ def test_an_edit_rekeys_the_stages_that_run_that_code_and_what_follows(tmp_path)
         ("vision/diffusion.py", "", {"diffusion", *AFTER_SAMPLES}),
         ("vision/sift.py", "", AFTER_SAMPLES),
         ("vision/network.py", "", set()),
-        ("pipeline/split.py", "", {"lsda", "selection", *AFTER_CODES}),
+        ("datasets/rows.py", "", {"lsda", "selection", *AFTER_CODES}),
         ("report/templates/base.html", "", {"report"}),
     ):
-        before, path = planned(tmp_path, "combined"), tmp_path / "workflow/salbow" / file
+        before, path = planned(tmp_path), tmp_path / "workflow/salbow" / file
         path.write_text(edit(path.read_text()) if edit else path.read_text() + "EDITED = 1\n")
-        assert {Path(job).parts[-3] for job in planned(tmp_path, "combined") - before} == expected, file
+        assert {Path(job).parts[-3] for job in planned(tmp_path) - before} == expected, file
 
 
 def test_the_libraries_that_compute_are_in_the_keys():

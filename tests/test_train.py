@@ -109,8 +109,8 @@ def test_short_refusals(make_photos, tmp_path):
 
 
 def test_past_the_kernels_limit_only_a_streamed_recipe_is_planned(tmp_path):
-    pictures = [Picture(str(n), str(n), (str(n % 7),), ("train",)) for n in range(KERNEL_LIMIT + 1)]
-    intake = Intake(plan := Plan(tmp_path, 1, preview=True), Dataset(pictures), imagined=True)
+    pictures = [Picture(str(n), str(n), (str(n % 7),), ("train",), digest=f"{n:032}") for n in range(KERNEL_LIMIT + 1)]
+    intake = Intake(plan := Plan(tmp_path, 1, preview=True), Dataset(pictures))
     with pytest.raises(SalbowError, match=r"at most 8,000.*'fast'"):
         Training(intake, intake.dataset, load_recipe("dense"), ()).model()
     Training(intake, intake.dataset, load_recipe("fast"), ()).model()

@@ -95,8 +95,7 @@ def test_each_experiment_runs_on_made_up_pictures_in_its_real_layout(name, made_
         changes = "splits: 1\ntrain_per_class: 6\nmax_test_per_class: 2"
     (made_up / "small.yaml").write_text(f"extends: {name}\n{changes}")
     tiny = {"size": 64, "words": 32, "sample": 1500, "shard_size": 2000, "a": 2, "c": 10}
-    root = made_up / "results"
-    experiment("small", root, root / "small", data=made_up, experiments=made_up / "small.yaml", set=tiny)
+    experiment("small", results=made_up / "results", data=made_up, experiments=made_up / "small.yaml", set=tiny)
     metrics = json.loads((made_up / "results/small/metrics.json").read_text())
     assert list(metrics["recipes"]) == list(shipped.recipes) and len(metrics["verdict"]) == 1 + len(shipped.claims)
     chance = 0.5 if name == "voc2005" else 1 / len(rows(made_up / "results/small/tables/classes.csv"))

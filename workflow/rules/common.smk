@@ -1,6 +1,9 @@
 # A job is known by its wildcards: `key` hashes all that it depends on, and `part` names its shard. Its spec, a small
 # JSON file, lists its inputs by name and its parameters. Inputs that no rule makes are lists of pictures.
 
+import sys
+
+from salbow.errors import briefly
 from salbow.pipeline.run import ENVIRONMENT, Run
 from salbow.report import files as names
 
@@ -44,8 +47,31 @@ def last_artifacts(experiment):
     return {"spec": RUN.spec(job), **{name: RUN.inputs(job, name) for name in job.inputs}}
 
 
+@briefly()
 def published(experiment):
     """They are updated, and not first removed, so a failed run leaves the last one's."""
     folder, wanted = RUN.config.folder(experiment), (*names.ALWAYS, names.MODEL)
-    files = {name.partition(".")[0]: update(str(folder / name)) for name in wanted[: 4 + RUN.has_model(experiment)]}
+    files = {
+        name.partition(".")[0]: update(str(folder / name)) for name in wanted[: 4 + RUN.config.has_model(experiment)]
+    }
     return files | {"report": report(files["report"], category="Experiments", labels={"experiment": experiment})}
+
+
+@briefly()
+def every_report(wildcards):
+    return [str(RUN.config.folder(experiment) / names.METRICS) for experiment in RUN.config.runnable()]
+
+
+@briefly()
+def download_data():
+    from salbow.datasets.download import download_all
+
+    download_all(RUN.config.data)
+
+
+@briefly()
+def list_reports():
+    if RUN.published and not RUN.config.out:
+        from salbow.report.page import write_index
+
+        print(f"The reports are listed in {write_index(ROOT)}", file=sys.stderr)

@@ -28,7 +28,7 @@ rule download:
         f"{ROOT}/logs/download.log",
     localrule: True
     run:
-        RUN.download()
+        download_data()
 
 
 for experiment in RUN.config.files:

@@ -1,24 +1,3 @@
-checkpoint paint:
-    """The demo's made-up pictures."""
-    input:
-        spec=spec,
-    output:
-        artifact("paint"),
-    log:
-        log_of("paint"),
-    benchmark:
-        benchmark_of("paint")
-    localrule: True
-    conda:
-        ENVIRONMENT
-    resources:
-        **doubling(mem_mb=1000, runtime=10),
-    params:
-        **keys("folder"),
-    shell:
-        JOB
-
-
 checkpoint weights:
     """Fetch a pretrained network. Local, since a cluster's nodes may have no way out."""
     input:

@@ -8,6 +8,9 @@ from typing import Any, Self
 from pydantic import Field
 
 from salbow import settings
+from salbow.datasets.benchmarks import present, read_benchmark
+from salbow.datasets.dataset import Dataset
+from salbow.datasets.demo import demo_dataset
 from salbow.errors import SalbowError
 from salbow.experiment import Experiment, Own, load_experiment
 from salbow.recipe import Several, load_recipe
@@ -37,6 +40,17 @@ class Config(Own):
         recipes = {recipe: load_recipe(self.recipe, self.set)}
         return Experiment(title=f"{title}, with the recipe {recipe}", recipes=recipes, **dict(self.part(Own)))
 
+    def dataset(self, experiment: Experiment, *, preview: bool) -> Dataset:
+        """The experiment's pictures. A `preview` paints no demo."""
+        if experiment.images:
+            from salbow.datasets.own import read_dataset
+
+            return read_dataset(Path(experiment.images), ignore=self.out or self.results, **experiment.reading())
+        if experiment.dataset == "demo":
+            return demo_dataset(self.results / "demo-pictures", imagined=preview)
+        protocol = experiment.model_dump(include={"splits", "train_per_class", "max_test_per_class"})
+        return read_benchmark(experiment.dataset, self.data, **protocol)
+
     def anchored(self) -> Self:
         """With absolute paths, also those of networks, so that it means the same from any folder."""
         paths = {
@@ -58,8 +72,6 @@ class Config(Own):
 
     def runnable(self) -> list[str]:
         """What `images` names; or else the demo, and each experiment whose data and packages are there."""
-        from salbow.datasets.benchmarks import present
-
         if self.images:
             return [TRAIN]
         names, absent = [], []

@@ -1,5 +1,20 @@
 """The one error that users see without a traceback."""
 
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class SalbowError(ValueError):
     """Says what is wrong, where, and what to do."""
+
+
+@contextmanager
+def briefly() -> Iterator[None]:
+    """End the process with the message alone, where Snakemake would wrap it in a traceback."""
+    try:
+        yield
+    except (SalbowError, OSError) as error:
+        print(f"Error: {error}", file=sys.__stderr__, flush=True)
+        os._exit(1)

@@ -15,8 +15,7 @@ from salbow.configuration import TRAIN, Config
 from salbow.cores import available
 from salbow.errors import SalbowError
 from salbow.files import lock, write_whole
-from salbow.pipeline.keys import ARTIFACTS
-from salbow.pipeline.run import PROGRESS
+from salbow.pipeline.keys import ARTIFACTS, PROGRESS
 from salbow.report.files import METRICS, MODEL, REPORT
 
 
@@ -66,7 +65,7 @@ def _describe(config: Config, out: Path, cores: int) -> None:
     from salbow.pipeline.workers import carry_out
 
     with tempfile.TemporaryDirectory(prefix="salbow-") as folder:
-        trial = Trial(Plan(Path(folder), cores), TRAIN, config.experiment(TRAIN), out, config.data, own=out)
+        trial = Trial(Plan(Path(folder), cores), TRAIN, config.model_copy(update={"out": out}))
         print(summary(carry_out(trial.plan, lambda: trial.surveyed.dataset)))
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from salbow.datasets.dataset import Dataset, Picture, Role
 from salbow.files import atomic
+from salbow.fingerprints import digest
 
 # The photograph, and the centre and radius of the object in it.
 _OBJECTS = {
@@ -24,14 +25,19 @@ _NOTE = (
 )
 
 
-def demo_dataset(folder: Path) -> Dataset:
-    """Its pictures are there once they have been painted."""
+def demo_dataset(folder: Path, *, imagined: bool = False) -> Dataset:
+    """The pictures are made in `folder` if they are not there. If only `imagined`, names stand for their contents."""
     names = {f"{label}/{n:02}.png": (label, role) for label in _OBJECTS for n, role in enumerate(_ROLES)}
     pictures = [Picture(str(folder.absolute() / n), n, (label,), (role,)) for n, (label, role) in names.items()]
+    if not all(Path(picture.path).exists() for picture in pictures):
+        if imagined:
+            pictures = [picture._replace(digest=digest(picture.name.encode())) for picture in pictures]
+        else:
+            _paint(pictures)
     return Dataset(pictures, notes=[_NOTE])
 
 
-def paint(folder: Path) -> None:
+def _paint(pictures: list[Picture]) -> None:
     import cv2
     import skimage.data
     from PIL import Image
@@ -40,7 +46,7 @@ def paint(folder: Path) -> None:
 
     random = np.random.default_rng(0)
     photos = {n: read_image(getattr(skimage.data, n)()) for n in {*_BACKGROUNDS, *(o[0] for o in _OBJECTS.values())}}
-    for picture in demo_dataset(folder).pictures:
+    for picture in pictures:
         (name, x, y, radius), (top, left) = _OBJECTS[picture.labels[0]], random.integers(0, 512 - _SIDE, 2)
         clutter = photos[random.choice(_BACKGROUNDS)][top : top + _SIDE, left : left + _SIDE] * 0.5 + random.uniform(
             20, 60, 3

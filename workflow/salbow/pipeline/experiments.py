@@ -1,108 +1,63 @@
 """From an experiment to the job that publishes its report and its model."""
 
 import json
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from salbow.configuration import Config
 from salbow.datasets.splits import with_split
-from salbow.errors import SalbowError
-from salbow.experiment import Experiment
 from salbow.files import write_whole
 from salbow.pipeline.intake import Intake, Surveyed, pinned
 from salbow.pipeline.jobs import Job
 from salbow.pipeline.plan import Plan
-from salbow.pipeline.stages.publish import is_published
 from salbow.pipeline.training import Training
-from salbow.report.files import ALWAYS, MODEL
+from salbow.report.files import ALWAYS
+from salbow.report.publishing import is_published, protect
 
 
-@dataclass
 class Trial:
-    """An experiment in a plan. Its methods raise `Pending` at a checkpoint, and are then called again."""
+    """An experiment in a plan. Its properties raise `Pending` at a checkpoint, and are then asked for again."""
 
-    plan: Plan
-    name: str
-    experiment: Experiment
-    folder: Path  # that it is published in
-    data: Path  # the folder of the benchmarks
-    own: Path  # the folder that is never searched for pictures
+    def __init__(self, plan: Plan, name: str, config: Config) -> None:
+        self.plan, self.name, self.experiment, self.folder = plan, name, config.experiment(name), config.folder(name)
+        self._record = plan.root / "runs" / f"{name}.json"  # of the artifacts in use, for `prune`
+        if self.experiment.images and not self._record.exists():
+            protect(self.folder)
+        self._intake = Intake(plan, config.dataset(self.experiment, preview=plan.preview))
 
     @cached_property
     def surveyed(self) -> Surveyed:
         """With its splits."""
-        experiment = self.experiment
-        recipe, own = next(iter(experiment.recipes.values())), bool(experiment.images)
-        dataset, levels, survey = self._intake.survey(recipe, find_repeats=own, name=self.name)
-        if own:
-            learns = any(branch.learns for r in experiment.recipes.values() for branch in r.whole_branches)
-            dataset = with_split(dataset, recipe.seed, experiment.folds, learns=learns)
-        return Surveyed(dataset, levels, survey)
+        experiment, recipes = self.experiment, list(self.experiment.recipes.values())
+        found = self._intake.survey(recipes[0], find_repeats=bool(experiment.images), name=self.name)
+        if not experiment.images:
+            return found
+        learns = any(branch.learns for recipe in recipes for branch in recipe.whole_branches)
+        return found._replace(dataset=with_split(found.dataset, recipes[0].seed, experiment.folds, learns=learns))
 
     @cached_property
     def publish(self) -> Job:
-        plan, _ = self.plan, self._intake  # a mistake in the data is named before any weights are fetched
+        plan, own = self.plan, self.experiment.images
         recipes = {name: pinned(plan, recipe) for name, recipe in self.experiment.recipes.items()}
         experiment, (dataset, levels, survey) = self.experiment.model_copy(update={"recipes": recipes}), self.surveyed
         trainings = [Training(self._intake, dataset, recipe, levels) for recipe in recipes.values()]
-        fits = [t.fits(keep=bool(experiment.images) and t is trainings[0]) for t in trainings]
+        fits = [training.fits(keep=bool(own) and training is trainings[0]) for training in trainings]
         shards = self._intake.shards(experiment.shown(levels).size, trainings[0].recipe.shard_size)
-        inputs: dict[str, Any] = {
-            "dataset": plan.listed(dataset.as_list()),
-            "pictures": [shard.pictures for shard in shards],
-            "svm": [[fit.svm for fit in recipe] for recipe in fits],
-            "selection": [[[b["selection"] for b in fit.fitted if "selection" in b] for fit in r] for r in fits],
-        }
+        inputs: dict[str, Any] = {"dataset": plan.listed(dataset.as_list()), "pictures": [s.pictures for s in shards]}
+        inputs["svm"] = [[fit.svm for fit in recipe] for recipe in fits]
+        inputs["selection"] = [[[b["selection"] for b in fit.fitted if "selection" in b] for fit in r] for r in fits]
         report = plan.add("report", inputs, experiment=experiment, levels=levels)
-        model = trainings[0].model() if experiment.images else None
+        model = trainings[0].model() if own else None
 
         # A table that the run was given is never replaced, even if an earlier run wrote it.
-        spared = [name for name in ALWAYS if (self.folder / name).resolve() == Path(experiment.images).resolve()]
-        inputs = {"report": report, "model": model, "checkpoints": [*self._painted, survey]}
-        output, params = (
-            plan.root / "publish" / "named" / f"{self.name}.h5",
-            {"folder": str(self.folder), "spared": spared},
-        )
+        spared = [name for name in ALWAYS if (self.folder / name).resolve() == Path(own).resolve()]
+        inputs, output = {"report": report, "model": model, "survey": survey}, plan.root / f"runs/named/{self.name}.h5"
+        params = {"folder": str(self.folder), "spared": spared}
         job = plan.jobs[str(output)] = Job("publish", str(output), inputs, params, {})
-        if not is_published(Path(report), self.folder, spared, Path(model) if model else None):
+        if not is_published(Path(report), Path(model) if model else None, self.folder, spared):
             plan.urgent.add(job.output)
-        if not plan.preview:  # for `prune`
+        if not plan.preview:
             used = [f"{Path(path).parent.name}/{Path(path).stem}" for path in plan.needs(job.output)]
-            write_whole(self.record, json.dumps(used).encode())
+            write_whole(self._record, json.dumps(used).encode())
         return job
-
-    @property
-    def record(self) -> Path:
-        return self.plan.root / "runs" / f"{self.name}.json"
-
-    @cached_property
-    def _intake(self) -> Intake:
-        experiment = self.experiment
-        if experiment.images:
-            from salbow.datasets.own import read_dataset
-
-            self._protect()
-            return Intake(self.plan, read_dataset(Path(experiment.images), ignore=self.own, **experiment.reading()))
-        if experiment.dataset == "demo":
-            from salbow.datasets.demo import demo_dataset
-
-            dataset, (painted,) = demo_dataset(self.plan.root / "demo-pictures"), self._painted
-            if not all(Path(picture.path).exists() for picture in dataset.pictures):
-                self.plan.remake(painted)
-            return Intake(self.plan, dataset, imagined=not self.plan.wait_for(painted))
-        from salbow.datasets.benchmarks import read_benchmark
-
-        protocol = experiment.model_dump(include={"splits", "train_per_class", "max_test_per_class"})
-        return Intake(self.plan, read_benchmark(experiment.dataset, self.data, **protocol))
-
-    @property
-    def _painted(self) -> list[str]:
-        folder = str(self.plan.root / "demo-pictures")
-        return [self.plan.add("paint", {}, folder=folder)] if self.experiment.dataset == "demo" else []
-
-    def _protect(self) -> None:
-        """A run may replace an earlier run's files, and nothing else."""
-        there = [self.folder / name for name in (MODEL, *ALWAYS, "tables") if (self.folder / name).exists()]
-        if there and not (self.folder / "tables" / "times.csv").exists() and not self.record.exists():
-            raise SalbowError(f"The run would overwrite {there[0].absolute()}, which no run wrote. Use another folder.")

@@ -1,14 +1,14 @@
 """The first jobs: they fetch weights, decode each file, and find the unreadable pictures and the repeats."""
 
-from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from salbow.datasets.dataset import Dataset
 from salbow.datasets.digests import digests
+from salbow.datasets.survey import Findings, levels_of, surveyed
 from salbow.fingerprints import fingerprint
-from salbow.pictures import Levels, UnreadablePicture, choose_levels, contents
+from salbow.pictures import Levels
 from salbow.pipeline.artifacts import read
 from salbow.pipeline.keys import module_of, software
 from salbow.pipeline.plan import Plan, Shard
@@ -27,10 +27,10 @@ class Surveyed(NamedTuple):
 class Intake:
     """One data set on its way into a plan. `survey` may be called again once its checkpoint has run."""
 
-    def __init__(self, plan: Plan, dataset: Dataset, *, imagined: bool = False) -> None:
-        """The files of an `imagined` set are not there yet, so their names stand for their contents."""
-        paths = [picture.path for picture in dataset.pictures]
-        found = list(map(fingerprint, paths)) if imagined else _digests(plan, paths)
+    def __init__(self, plan: Plan, dataset: Dataset) -> None:
+        """Pictures are hashed, unless they come with digests."""
+        found = [p.digest for p in dataset.pictures]
+        found = found if all(found) else _digests(plan, [p.path for p in dataset.pictures])
         pictures = [picture._replace(digest=digest) for picture, digest in zip(dataset.pictures, found, strict=True)]
         self.plan, self.dataset, self._shards = plan, replace(dataset, pictures=pictures), dict[int, list[Shard]]()
 
@@ -43,7 +43,6 @@ class Intake:
         return self._shards[size]
 
     def survey(self, recipe: Recipe, *, find_repeats: bool, name: str = "") -> Surveyed:
-        """Test pictures of a given split have no say in the levels."""
         plan, dataset = self.plan, self.dataset
         shards = self.shards(recipe.whole_branches[0].size, recipe.shard_size)
         wanted = sorted({p.digest for p in dataset.pictures} & {d for shard in shards for d in shard.digests})
@@ -52,27 +51,8 @@ class Intake:
         valid = fingerprint(str(software(module_of("survey"))), *(Path(s.pictures).parent.name for s in shards[:1]))
         path = plan.add("survey", inputs, "", {"memo": (str(memo), valid)}, find_repeats=find_repeats)
         stored = read(Path(path)) if plan.wait_for(path) else {}
-        found = defaultdict(dict, {name: dict(pairs) for name, pairs in stored.items()})
-
-        reasons = found["unreadable"] | {"": ""}
-        pictures, sets = [p for p in dataset.pictures if p.digest not in reasons], defaultdict(list)
-        for row, picture in enumerate(pictures):
-            sets[found["originals"].get(picture.digest, picture.digest)].append(row)
-        remarks = Counter(found["notes"][p.digest] for p in pictures if p.digest in found["notes"])
-        learned = {p.digest for p in pictures if set(p.roles) - {"test", "unused"} or p.fold or not p.roles}
-        skipped = [(p.name, reasons[p.digest] or _unopened(p.path)) for p in dataset.pictures if p.digest in reasons]
-        dataset = replace(
-            dataset,
-            pictures=pictures,
-            skipped=dataset.skipped + skipped,
-            repeats=[rows for rows in sets.values() if len(rows) > 1],
-            notes=dataset.notes + [f"{note} Such pictures: {count:,}." for note, count in sorted(remarks.items())],
-        )
-        extents, names = found["extents"], {p.digest: p.name for p in pictures}
-        levels = choose_levels(extents.values(), [names[digest] for digest in extents])  # refuses a mixture
-        if levels and (some := [extent for digest, extent in extents.items() if digest in learned]):
-            levels = choose_levels(some) or levels
-        return Surveyed(dataset, levels, path)
+        found = Findings(**{name: dict(pairs) for name, pairs in stored.items()})
+        return Surveyed(dataset := surveyed(dataset, found), levels_of(dataset, found), path)
 
 
 def weights(plan: Plan, network: str) -> str:
@@ -93,14 +73,6 @@ def pinned(plan: Plan, recipe: Recipe) -> Recipe:
         return {}
 
     return recipe.with_networks(pin)
-
-
-def _unopened(path: str) -> str:
-    try:
-        contents(path)
-    except UnreadablePicture as error:
-        return error.reason
-    return "the file could not be opened"
 
 
 def _digests(plan: Plan, paths: list[str]) -> list[str]:

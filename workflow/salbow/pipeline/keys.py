@@ -10,8 +10,9 @@ from pathlib import Path
 from salbow.fingerprints import code_key, versions
 
 ARTIFACTS = Path("artifacts")  # in the folder of `salbow train`
+PROGRESS = "todo.json"  # beside them: those that are still to be made, each with its share of the work
 STAGES = (
-    *("paint", "weights", "pictures", "survey", "saliency", "lambda", "diffusion", "sift", "lsda", "codebook"),
+    *("weights", "pictures", "survey", "saliency", "lambda", "diffusion", "sift", "lsda", "codebook"),
     *("selection", "histograms", "kernel", "svm", "appearance", "model", "report"),
 )
 FOLDERS = ("benchmarks", "demo-pictures", "lists", "logs", "memos", "runs", "specs")  # beside those of the stages

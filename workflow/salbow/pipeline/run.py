@@ -4,42 +4,34 @@ An experiment is planned when Snakemake first wants its files. A cluster job pla
 """
 
 import json
-import os
 import shlex
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from snakemake.io import ancient
+
 from salbow import settings
 from salbow.configuration import Config
 from salbow.cores import available
-from salbow.errors import SalbowError
+from salbow.datasets.summary import summary
+from salbow.errors import SalbowError, briefly
 from salbow.files import lock, write_whole
 from salbow.fingerprints import digest
+from salbow.pipeline import workers
+from salbow.pipeline.experiments import Trial
 from salbow.pipeline.jobs import Job, files_in
-from salbow.pipeline.keys import FOLDERS, STAGES
+from salbow.pipeline.keys import FOLDERS, PROGRESS, STAGES
+from salbow.pipeline.plan import Pending, Plan
 
 ENVIRONMENT = settings.HOME / "envs" / "stages.yaml"
-PROGRESS = "todo.json"  # the artifacts that are still to be made, each with its share of the work
-
-
-@contextmanager
-def _briefly() -> Iterator[None]:
-    """Snakemake would wrap the message in a traceback."""
-    try:
-        yield
-    except (SalbowError, OSError) as error:
-        print(f"Error: {error}", file=sys.__stderr__, flush=True)
-        os._exit(1)
 
 
 class Run:
-    @_briefly()
+    @briefly()
     def __init__(self, config: dict[str, Any], workflow: Any, checkpoints: Any) -> None:
         if not workflow.modifier.is_main_snakefile():  # a module may be handed another workflow's keys too
             config = {key: value for key, value in config.items() if key in Config.model_fields}
@@ -51,18 +43,16 @@ class Run:
         python = "python" if self._conda else sys.executable
         self.command = shlex.join([python, "-P", "-S", str(Path(__file__).with_name("job.py"))])
         self._workflow, self._checkpoints = workflow, checkpoints
-        self._trials: dict[str, Any] = {}
+        self._trials: dict[str, Trial] = {}
         self._jobs: dict[Path, Job] = {}  # by spec
-        self._published: dict[str, Job] = {}
+        self.published: dict[str, Job] = {}
         threading.Thread(target=_cancel_timers, daemon=True).start()
 
-    @_briefly()
+    @briefly()
     def job(self, wildcards: Any) -> Job:
         spec = self.config.results / "specs" / wildcards.key / f"{wildcards.part}.json"
-        targets = [
-            (t.wildcards_dict.get("key"), t.wildcards_dict.get("part")) for t in self._workflow.dag_settings.target_jobs
-        ]
-        if targets and (wildcards.key, wildcards.part) not in targets:  # a cluster job has no use for earlier ones
+        targets = [target.wildcards_dict for target in self._workflow.dag_settings.target_jobs]
+        if targets and dict(wildcards) not in targets:  # a cluster job has no use for earlier ones
             return Job("", str(spec), {}, {}, {})
         if spec not in self._jobs:
             self._jobs[spec] = Job.read(spec)
@@ -70,39 +60,23 @@ class Run:
 
     def inputs(self, job: Job, name: str) -> list[str]:
         """A path says what a file was made from, so its age does not matter, unless something is being forced."""
-        from snakemake.io import ancient
-
         files = [f for f in files_in(job.inputs.get(name)) if not f.endswith(".json") or self._is_written(f)]
         return [file if self._forced else ancient(file) for file in files]
 
     def spec(self, job: Job) -> list[str]:
         """Snakemake runs a job whose spec is new. A preview writes none, so a new file elsewhere stands in."""
-        from snakemake.io import ancient
-
         if self._trials and job.output in self._plan.urgent:
             return [self._new_file.name if self._plan.preview else str(job.spec)]
         return [ancient(str(job.spec))] if job.stage and self._is_written(job.spec) else []
 
-    @_briefly()
+    @briefly()
     def publishing(self, name: str) -> Job:
         """Plan an experiment as far as its next checkpoint, or to its end."""
-        from salbow.datasets.summary import summary
-        from salbow.pipeline.experiments import Trial
-        from salbow.pipeline.plan import Pending
-
-        if name not in self._published:
-            config = self.config
+        if name not in self.published:
             if name not in self._trials:
-                self._trials[name] = Trial(
-                    self._plan,
-                    name,
-                    config.experiment(name),
-                    config.folder(name),
-                    config.data,
-                    config.out or config.results,
-                )
+                self._trials[name] = Trial(self._plan, name, self.config)
             try:
-                self._published[name] = self._trials[name].publish
+                self.published[name] = self._trials[name].publish
             except Pending as pending:
                 self._begin()
                 key, part = Path(pending.job.output).with_suffix("").parts[-2:]
@@ -111,34 +85,10 @@ class Run:
             if self._trials[name].experiment.images and not self._plan.preview:
                 print(summary(self._trials[name].surveyed.dataset), flush=True)
             self._begin()
-        return self._published[name]
-
-    @_briefly()
-    def everything(self) -> list[str]:
-        return [str(self.config.folder(name) / "metrics.json") for name in self.config.runnable()]
-
-    @_briefly()
-    def has_model(self, name: str) -> bool:
-        return self.config.has_model(name)
-
-    @_briefly()
-    def download(self) -> None:
-        from salbow.datasets.download import download_all
-
-        download_all(self.config.data)
-
-    @_briefly()
-    def finish(self) -> None:
-        if self._published and not self.config.out:
-            from salbow.report.page import write_index
-
-            write_index(self.config.results)
-            print(f"The reports are listed in {self.config.results / 'index.html'}", file=sys.stderr)
+        return self.published[name]
 
     @cached_property
-    def _plan(self) -> Any:
-        from salbow.pipeline.plan import Plan
-
+    def _plan(self) -> Plan:
         workflow, root = self._workflow, self.config.results
         if not (preview := workflow.executor_plugin is None or workflow.dryrun):
             lock(root)
@@ -160,8 +110,6 @@ class Run:
 
     def _begin(self) -> None:
         """Make what has been planned so far ready to run."""
-        from salbow.pipeline import workers
-
         plan = self._plan
         self._jobs |= {job.spec: job for job in plan.jobs.values()}
         if not plan.preview:

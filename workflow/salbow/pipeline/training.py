@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from salbow.datasets.dataset import Dataset
+from salbow.datasets.rows import Split
 from salbow.descriptors import descriptor, outside_code
 from salbow.errors import SalbowError
 from salbow.learning.folds import folds
@@ -13,7 +14,6 @@ from salbow.learning.limits import KERNEL_LIMIT, STREAM_LIMIT, TUNING_LIMIT
 from salbow.pictures import Levels
 from salbow.pipeline.intake import Intake, weights
 from salbow.pipeline.plan import Shard
-from salbow.pipeline.split import Split
 from salbow.recipe import Block, Diffusion, Encoding, Fitting, Frame, Projection, Recipe, Sampling, Vocabulary
 
 _KNOWN = 600  # training pictures that a new one is compared with, to tell if it is unfamiliar

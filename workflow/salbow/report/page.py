@@ -21,7 +21,8 @@ def render(template: str, **values: Any) -> bytes:
     return _TEMPLATES.get_template(template).render(values).encode(errors="replace")
 
 
-def write_index(results: Path) -> None:
+def write_index(results: Path) -> Path:
     """A page of the verdicts of every experiment that has been published in `results`."""
     found = {path.parent.name: json.loads(path.read_bytes()) for path in sorted(results.glob(f"*/{METRICS}"))}
-    write_whole(results / "index.html", render("index.html", title="salbow's experiments", experiments=found))
+    write_whole(index := results / "index.html", render("index.html", title="salbow's experiments", experiments=found))
+    return index

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from salbow.datasets.rows import Split
 from salbow.learning.lsda import LSDA
 from salbow.pipeline.artifacts import read_sample
-from salbow.pipeline.split import Split
 from salbow.recipe import Projection
 
 _PATCHES = 20_000

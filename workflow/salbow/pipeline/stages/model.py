@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Any
 
+from salbow.datasets.rows import Split
 from salbow.learning.machine import Machine
 from salbow.learning.novelty import threshold
 from salbow.model import Model
 from salbow.pictures import Levels
 from salbow.pipeline.artifacts import Table, read, read_fitted
-from salbow.pipeline.split import Split
 from salbow.recipe import Recipe
 
 

@@ -1,35 +1,9 @@
-"""Copies of a run's last artifacts, under names that do not change."""
+"""The last job of an experiment. It has no artifact."""
 
-import filecmp
-import shutil
-from contextlib import ExitStack
 from pathlib import Path
 
-from salbow import hdf5
-from salbow.files import atomic
-from salbow.report.files import MODEL, OCCASIONAL
+from salbow.report.publishing import publish
 
 
-def run(report: Path, folder: Path, spared: list[str], model: Path | None, checkpoints: list[Path]) -> None:
-    """Every copy is made before any replaces an older one, so a full disk leaves the last run's files as they were."""
-    files = _files(report, spared)
-    with ExitStack() as stack:
-        if model:
-            shutil.copyfile(model, stack.enter_context(atomic(folder / MODEL)))
-        for name, content in files.items():
-            stack.enter_context(atomic(folder / name)).write_bytes(content)
-    for name in set(OCCASIONAL) - {*files, *spared}:
-        (folder / name).unlink(missing_ok=True)
-
-
-def is_published(report: Path, folder: Path, spared: list[str], model: Path | None) -> bool:
-    try:
-        same = all((folder / name).read_bytes() == content for name, content in _files(report, spared).items())
-        return same and (not model or filecmp.cmp(model, folder / MODEL, shallow=False))
-    except OSError:
-        return False
-
-
-def _files(report: Path, spared: list[str]) -> dict[str, bytes]:
-    with hdf5.open_file(report) as file:
-        return {name: file[name][()].tobytes() for name in hdf5.attributes(file)["files"] if name not in spared}
+def run(report: Path, model: Path | None, survey: Path, folder: Path, spared: list[str]) -> None:
+    publish(report, model, folder, spared)

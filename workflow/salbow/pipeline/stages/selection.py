@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from salbow.datasets.rows import Split
 from salbow.learning.kernels import average
 from salbow.learning.tuning import judge
 from salbow.pipeline.artifacts import Table
-from salbow.pipeline.split import Split
 
 
 def run(

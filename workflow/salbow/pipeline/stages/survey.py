@@ -7,6 +7,7 @@ from typing import Any
 
 from salbow import hdf5
 from salbow.cores import available
+from salbow.datasets.survey import Findings
 from salbow.files import write_whole
 from salbow.pipeline.artifacts import Table, read_list
 from salbow.vision.repeats import near_copies
@@ -16,13 +17,13 @@ _THREADS = 4
 
 def run(wanted: Path, find_repeats: bool, memo: tuple[Path, str], pictures: tuple[Path, ...] = ()) -> dict[str, Any]:
     """`memo` is a file of earlier verdicts on pairs, and what it must be marked with. It only saves time."""
-    some, found = set(read_list(wanted)), {"unreadable": {}, "notes": {}, "extents": {}}  # type: ignore[var-annotated]
+    some, found = set(read_list(wanted)), Findings()
     for path in pictures:
         with hdf5.open_file(path) as file:
-            for merged, part in zip(found.values(), json.loads(file.attrs["found"]), strict=True):
+            for merged, part in zip(vars(found).values(), json.loads(file.attrs["found"]), strict=False):
                 merged |= {digest: value for digest, value in part.items() if digest in some}
 
-    digests, originals, (record, mark) = sorted(found["extents"]), {}, memo
+    digests, (record, mark) = sorted(found.extents), memo
     if find_repeats and digests:
         judged = {}
         with contextlib.suppress(OSError, ValueError, KeyError):
@@ -30,5 +31,5 @@ def run(wanted: Path, find_repeats: bool, memo: tuple[Path, str], pictures: tupl
         thumbnails = Table(pictures).read("thumbnails", digests)
         firsts = near_copies(thumbnails, digests, judged, cores=min(available(), _THREADS))
         write_whole(record, json.dumps({mark: judged}).encode())
-        originals = {digests[row]: digests[first] for row, first in enumerate(firsts.tolist()) if row != first}
-    return {name: list(values.items()) for name, values in (found | {"originals": originals}).items()}
+        found.originals = {digests[row]: digests[first] for row, first in enumerate(firsts.tolist()) if row != first}
+    return {name: list(values.items()) for name, values in vars(found).items()}

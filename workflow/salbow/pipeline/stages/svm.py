@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from salbow.datasets.rows import Split
 from salbow.learning.learner import Learner
 from salbow.pipeline.artifacts import Table, names, read_list
-from salbow.pipeline.split import Split
 from salbow.recipe import Fitting, block_channel
 
 
