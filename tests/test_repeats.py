@@ -1,5 +1,6 @@
 import json
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
@@ -148,3 +149,11 @@ def test_real_scenes(data, rng):
     first = search(images + [all_four(copies.turned(image, rng), rng) for image in images[::5]])
     assert np.mean(first[len(images) :] == first[: len(images) : 5]) >= 0.95
     assert len(set(first[: len(images)])) >= len(images) - 3
+
+
+def test_one_plain_shape_in_other_places_is_no_copy_but_its_resaved_twin_is():
+    rings = [
+        cv2.circle(np.full((96, 96, 3), 255, np.uint8), (30 + 4 * n, 40), 20, (0, 0, 0), 4) for n in (0, 1, 2, 3, 3)
+    ]
+    rings[-1] = cv2.imdecode(cv2.imencode(".jpg", rings[-1])[1], cv2.IMREAD_COLOR)
+    assert repeats.near_copies(thumbnails(rings), list("abcde"), {}).tolist() == [0, 1, 2, 3, 3]

@@ -47,10 +47,23 @@ def verdicts(thumbnails: np.ndarray, pairs: np.ndarray, warps: np.ndarray) -> np
         moved, still = _moved(moving["grey"], warp), fixed["grey"].astype(np.float32)
         pixels = int(max(moving["size"].prod(), fixed["size"].prod()))
         result[i, 0] = agreement(moved, still, cv2.erode(shared, _AROUND, iterations=4), pixels)
+        if result[i, 0] >= SAME_SCENE and _shift(warp) > 2 and _two_tones(fixed["grey"]):
+            result[i, 0] = 0  # two drawings of one plain shape differ in nothing but their place
         if result[i, 0] >= SAME_SCENE:
             planes = _planes(moved, _moved(moving["chroma"], half_warp)), _planes(still, fixed["chroma"])
             result[i, 1] = _difference(*planes, shared[::2, ::2].ravel().astype(np.float32))
     return result.round(3)
+
+
+def _shift(warp: np.ndarray) -> float:
+    """How many pixels the middle moves."""
+    return float(np.hypot(*(warp @ (SIDE / 2, SIDE / 2, 1) - SIDE / 2)))
+
+
+def _two_tones(grey: np.ndarray) -> bool:
+    """Whether nearly every edge runs from the picture's darkest tone to its brightest."""
+    steps = [cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, _AROUND, iterations=n) for n in (1, 3)]
+    return bool(np.quantile(steps[1][steps[0] >= np.ptp(grey) / 10], 0.1) >= 0.8 * np.ptp(grey))
 
 
 def _moved(picture: np.ndarray, warp: np.ndarray) -> np.ndarray:
