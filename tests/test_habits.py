@@ -49,6 +49,11 @@ def test_forcing_a_rule_runs_what_follows(own):
     assert stages(artifacts(own[0]) - before).keys() == {"codebook", "histograms", "kernel", "svm", "model", "report"}
 
 
+def test_until_stops_at_a_stage(own, tmp_path):
+    snakemake("--cores", 2, "--until", "sift", *own[1], f"results={tmp_path}")
+    assert stages(artifacts(tmp_path)).keys() == {"pictures", "survey", "sift"}
+
+
 def test_a_dry_run_shows_every_stage_and_fetches_and_writes_nothing(own, tmp_path):
     there = {"env": os.environ | {"HF_HOME": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "1"}}
     said = snakemake("--dry-run", *own[1][:2], f"results={tmp_path / 'out'}", "recipe=pretrained", **there)

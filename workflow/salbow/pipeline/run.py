@@ -78,6 +78,9 @@ class Run:
             try:
                 self.published[name] = self._trials[name].publish
             except Pending as pending:
+                if self._workflow.dag_settings.until:  # which cannot see past a checkpoint
+                    workers.run(self._plan, self._plan.needs(pending.job.output))
+                    return self.publishing(name)
                 self._begin()
                 key, part = Path(pending.job.output).with_suffix("").parts[-2:]
                 getattr(self._checkpoints, pending.job.stage).get(key=key, part=part)  # raises, to be called again

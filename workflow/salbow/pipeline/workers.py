@@ -9,7 +9,7 @@ import shutil
 import socketserver
 import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -61,15 +61,15 @@ def carry_out(plan: Plan, planning: Callable[[], Planned]) -> Planned:
         try:
             planned = planning()
         except Pending:
-            _run(plan)
+            run(plan, plan.jobs)
         else:
-            _run(plan)
+            run(plan, plan.jobs)
             return planned
 
 
-def _run(plan: Plan) -> None:
+def run(plan: Plan, outputs: Iterable[str]) -> None:
     plan.save()
-    todo = {path: job for path, job in plan.jobs.items() if not Path(path).exists()}
+    todo = {path: plan.jobs[path] for path in outputs if path in plan.jobs and not Path(path).exists()}
     order = TopologicalSorter({path: todo.keys() & jobs.files_in(job.inputs) for path, job in todo.items()})
     order.prepare()
     running: dict[Future[str], tuple[str, str, str]] = {}
