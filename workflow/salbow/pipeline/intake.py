@@ -35,10 +35,10 @@ class Intake:
         self.plan, self.dataset, self._shards = plan, replace(dataset, pictures=pictures), dict[int, list[Shard]]()
 
     def shards(self, size: int, limit: int) -> list[Shard]:
-        """Pictures of one role lie together, so that a stage of training pictures can pass over the others."""
+        """Training pictures lie together, so that a stage that needs only them can pass over the other shards."""
         if size not in self._shards:
             used = [p for p in self.dataset.pictures if p.digest and set(p.roles) != {"unused"}]
-            files = {p.digest: p.path for p in sorted(used, key=lambda p: (p.roles, p.digest))}
+            files = {p.digest: p.path for p in sorted(used, key=lambda p: ([r != "train" for r in p.roles], p.digest))}
             self._shards[size] = self.plan.shards(files, size, min(limit, _SHARD_PIXELS // size**2))
         return self._shards[size]
 
