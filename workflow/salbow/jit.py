@@ -2,6 +2,9 @@
 
 numba notices an edit only to a kernel's own file. So a kernel calls nothing but kernels of its own file and
 `simd`, and the cache folder is named after `simd` and this file.
+
+numba also numbers a kernel's cached files in the order of their making, so two processes that compile at once can
+file one's code under the other's entry. Hence a folder for each kind of processor, and a name for each signature.
 """
 
 import os
@@ -14,6 +17,7 @@ from typing import Any
 import numba
 import platformdirs
 from numba.core.caching import FunctionCache
+from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 
 _config: Any = numba.config
@@ -21,9 +25,10 @@ _config: Any = numba.config
 
 def _cache_folder() -> str:
     stamp = zlib.crc32(b"".join(Path(__file__).with_name(n).read_bytes() for n in ("jit.py", "simd.py")))
+    processor = zlib.crc32(str(cpu_target.target_context.codegen().magic_tuple()).encode())
     home = Path(_config.CACHE_DIR or platformdirs.user_cache_dir())
     writable = os.access(next(p for p in (home, *home.parents) if p.exists()), os.W_OK)
-    return str((home if writable else Path(tempfile.mkdtemp())) / "salbow" / f"{stamp:08x}")
+    return str((home if writable else Path(tempfile.mkdtemp())) / "salbow" / f"{stamp:08x}-{processor:08x}")
 
 
 _CACHE = _cache_folder()
@@ -35,6 +40,11 @@ class _QuickCache(FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         rtsys.initialize(target_context)
         return self._load_overload(sig, target_context)
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        name = f"{self._impl.filename_base}.{zlib.crc32(str(sig).encode()):08x}"
+        self._cache_file._data_name_pattern = name + ".{number:d}.nbc"
+        super().save_overload(sig, data)
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
