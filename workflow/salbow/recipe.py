@@ -4,6 +4,7 @@ Keys are grouped by the stage that first needs them, and a stage is handed only 
 """
 
 import itertools
+import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self, TypeVar
@@ -21,13 +22,14 @@ from pydantic import (
 
 from salbow import defaults, settings
 from salbow.descriptors import descriptor
+from salbow.learning.grids import n_cells
 from salbow.pictures import Levels, n_triples
 from salbow.settings import Settings
 
 _Item = TypeVar("_Item")
 Several = Annotated[  # a list without repeats; one item needs no brackets
     tuple[_Item, ...],
-    Field(min_length=1),
+    Field(min_length=1, max_length=64),
     BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value]),
     AfterValidator(lambda items: tuple(dict.fromkeys(items))),
 ]
@@ -37,6 +39,8 @@ Region = Literal["1x1", "2x2", "1x3", "4x4", "salient", "centre", "salient-centr
 Kind = Literal["hard", "soft", "fisher", "mean"]
 
 STOCK = settings.HOME / "config" / "vocabularies"
+MAX_BRANCHES, MAX_CHANNELS = 32, 2000
+MAX_PATCHES, MAX_CODE = 20_000_000, 50_000_000  # of one picture: at full size in a branch, and values in all channels
 
 
 class Framing(Settings):
@@ -53,17 +57,17 @@ class Frame(Framing):
 
 class Diffusion(Settings):
     diffusion: Literal["saliency", "perona-malik"] = "saliency"
-    tau: PositiveFloat = defaults.TAU
-    presmooth: NonNegativeFloat = defaults.PRESMOOTH
+    tau: float = Field(defaults.TAU, gt=0, le=1e6)
+    presmooth: float = Field(defaults.PRESMOOTH, ge=0, le=100)
     tolerance: NonNegativeFloat = defaults.TOLERANCE
-    max_steps: int = Field(defaults.MAX_STEPS, ge=3)
+    max_steps: int = Field(defaults.MAX_STEPS, ge=3, le=10_000)
 
 
 class Sampling(Settings):
     samplers: Several[Sampler] = ("dense",)
     descriptors: Several[str] = ("sift",)
     bin_size: int = Field(8, ge=2, le=64)
-    step: PositiveInt = 4
+    step: int = Field(4, ge=1, le=4096)
     zooms: Several[Annotated[float, Field(gt=0, le=4)]] = (1.0,)
     min_contrast: NonNegativeFloat = 0.0
     fade: NonNegativeFloat = 0.0
@@ -78,14 +82,14 @@ class Sampling(Settings):
 class Vocabulary(Settings):
     encoding: Kind = "hard"
     words: int = Field(1500, ge=1, le=50_000)
-    components: PositiveInt = 62
-    sample: int = Field(100_000, ge=1000)
-    seed: int = Field(0, ge=0)
+    components: int = Field(62, ge=1, le=4096)
+    sample: int = Field(100_000, ge=1000, le=100_000_000)
+    seed: int = Field(0, ge=0, lt=2**64)
 
 
 class Projection(Settings):
-    lsda_dimensions: PositiveInt = 30
-    lsda_neighbours: PositiveInt = 5
+    lsda_dimensions: int = Field(30, ge=1, le=4096)
+    lsda_neighbours: int = Field(5, ge=1, le=1000)
     lsda_alpha: float = Field(0.1, ge=0, le=1)
 
 
@@ -139,10 +143,20 @@ class Branch(Framing, Encoding, Diffusion, Vocabulary, Projection):
         """Whether its codes depend on the training pictures, and not on a picture's own pixels alone."""
         return self.selection != "all" or not (self.encoding == "mean" or all(map(self.stock, self.descriptors)))
 
+    @property
+    def code_length(self) -> int:
+        """The values of all its channels at one scale."""
+        lengths = {"fisher": 2 * self.words * (self.components + 2), "hard": self.words, "soft": self.words}
+        return sum(
+            n_cells(c.region) * lengths.get(self.encoding, descriptor(c.descriptor).width) for c in self.channels
+        )
+
     def conflict(self, kernel: str) -> str:
         """What makes these settings unusable together, if anything."""
         signed, grids = self.encoding in ("fisher", "mean"), [n for n in self.descriptors if descriptor(n).grid]
+        patches = sum((self.size * zoom / self.step) ** 2 for zoom in self.zooms)
         conflicts = {
+            f"'size', 'zooms' and 'step' give over {MAX_PATCHES:,} patches a picture": patches > MAX_PATCHES,
             f"'encoding: {self.encoding}' needs 'kernel: linear'": signed and kernel != "linear",
             f"'encoding: {self.encoding}' needs 'pooling: sum'": signed and self.pooling != "sum",
             f"'{', '.join(grids)}' needs a branch to itself, with 'samplers: dense'": grids
@@ -166,11 +180,11 @@ class Fitting(Settings):
     classifier: Literal["one-vs-one", "one-vs-rest", "ridge"] = "one-vs-rest"
     a: Several[PositiveFloat] = (1.0, 2.0, 4.0)
     c: Several[PositiveFloat] = (1.0, 10.0, 100.0)
-    folds: int = Field(3, ge=2)
+    folds: int = Field(3, ge=2, le=1000)
 
 
 class Recipe(Branch, Fitting):
-    branches: tuple[dict[str, Any], ...] = Field(({},), min_length=1)
+    branches: tuple[dict[str, Any], ...] = Field(({},), min_length=1, max_length=MAX_BRANCHES)
     shard_size: PositiveInt = 128
 
     @property
@@ -205,6 +219,11 @@ class Recipe(Branch, Fitting):
         for branch in self.whole_branches:
             if conflict := branch.conflict(self.kernel):
                 raise ValueError(conflict)
+        blocks = self.blocks()
+        if (count := sum(len(block.channels) for block in blocks)) > MAX_CHANNELS:
+            raise ValueError(f"there are {count:,} channels, past the limit of {MAX_CHANNELS:,}")
+        if (count := sum(block.code_length for block in blocks)) > MAX_CODE:
+            raise ValueError(f"'words' and 'regions' give {count:,} values a picture, past the limit of {MAX_CODE:,}")
         return self
 
 
@@ -226,5 +245,5 @@ def load_recipe(name: str | Path, changes: Mapping[str, Any] | None = None, besi
 
 def _anchored(branch: Branch) -> dict[str, str]:
     """A folder of weights as an absolute path, so that jobs and the model find it from anywhere."""
-    folder = Path(branch.network).expanduser()
-    return {"network": str(folder.resolve())} if folder.is_dir() else {}
+    folder = os.path.expanduser(branch.network)  # noqa: PTH111
+    return {"network": os.path.realpath(folder)} if os.path.isdir(folder) else {}  # noqa: PTH112
