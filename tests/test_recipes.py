@@ -1,9 +1,15 @@
+import os
+
 import pytest
+from hypothesis import given
+from hypothesis import settings as examples
+from hypothesis import strategies as st
 
 from salbow import settings
 from salbow.errors import SalbowError
 from salbow.experiment import load_experiment
 from salbow.recipe import Recipe, load_recipe
+from using import capped
 
 
 def test_multiscale_is_the_papers():
@@ -55,3 +61,80 @@ def test_a_claim_must_name_recipes(tmp_path):
     (tmp_path / "e.yaml").write_text("extends: demo\nclaims: [{says: It wins, better: combined, than: other}]")
     with pytest.raises(SalbowError, match="'other' is none of its recipes"):
         load_experiment(tmp_path / "e.yaml")
+
+
+def laughs(first, line):
+    return f"a0: &a0 {first}\n" + "".join(
+        f"a{n + 1}: &a{n + 1} {line % ', '.join([f'*a{n}'] * 9)}\n" for n in range(12)
+    )
+
+
+ODD = {
+    "aliases": (laughs("[1]", "[%s]") + "zooms: *a12", "aliases written out"),
+    "merges": (laughs("{step: 1}", "{<<: [%s]}"), "aliases written out"),
+    "own-anchor": ("branches: &a [*a]", "aliases written out"),
+    "deep": ("zooms: " + "[" * 20_000 + "]" * 20_000, "levels of nesting"),
+    "deep-blocks": ("- " * 20_000, "levels of nesting"),
+    "long": ("# nothing\n" * 500_000, "50,000 bytes"),
+    "date": ("size: 2020-13-45", "'size' cannot be '2020-13-45'"),
+    "tag": ("size: !!bool perhaps", "not valid YAML"),
+    "digits": ("size: 0x" + "f" * 9000, "characters in a value"),
+    "name": ("extends: " + "a" * 2000, "There is no recipe"),
+    "size": ("size: 100000", "4096"),
+    "branches": (f"branches: {[{}] * 5000}", "at most 32"),
+    "zooms": (f"zooms: {[n / 3000 for n in range(1, 2000)]}", "at most 64"),
+    "patches": ("{size: 4096, zooms: 4, step: 1}", "patches a picture"),
+    "channels": (f"{{extends: multiscale, branches: {[{}] * 32}}}", "2,880 channels"),
+    "code": ("{extends: fast, branches: [{words: 50000, components: 120, regions: 4x4}]}", "values a picture"),
+    "steps": ("max_steps: 1000000000", "10000"),
+}
+
+
+def test_an_odd_recipe_is_refused_soon_in_one_line(tmp_path):
+    for name, (text, _) in ODD.items():
+        (tmp_path / name).write_text(text)
+    os.mkfifo(tmp_path / "fifo")
+    said = capped("salbow.recipe:load_recipe", [tmp_path / name for name in (*ODD, "fifo")])
+    for line, (_, message) in zip(said, [*ODD.values(), ("", "pipe")], strict=True):
+        assert message in line
+
+
+def test_a_few_aliases_work(tmp_path):
+    (tmp_path / "r.yaml").write_text("branches: [&a {zooms: [1, 0.5], words: 9}, {<<: *a, words: 7}]")
+    assert [(b.zooms, b.words) for b in load_recipe(tmp_path / "r.yaml").blocks()] == [((1, 0.5), 9), ((1, 0.5), 7)]
+
+
+WORDS = [
+    "1",
+    "-1",
+    "1e99",
+    ".nan",
+    "~",
+    "~x",
+    "no",
+    "2020-13-45",
+    "1:2",
+    "sift",
+    "tokens",
+    "a:b",
+    "T0",
+    "fast",
+    '"\\0"',
+]
+MARKS = ["", "&a ", "*a ", "!!int ", "!!float ", "!!set ", "!!binary ", "!!timestamp ", "<<: ", "? "]
+KEYS = st.sampled_from([*Recipe.model_fields, "extends", "1", "[]"])
+VALUES = st.recursive(
+    st.sampled_from(WORDS) | st.builds(str.__add__, st.sampled_from(MARKS), st.sampled_from(WORDS)),
+    lambda inner: st.lists(inner).map(lambda v: f"[{', '.join(v)}]") | st.builds("{{{}: {}}}".format, KEYS, inner),
+    max_leaves=4,
+)
+
+
+@examples(max_examples=200)
+@given(st.dictionaries(KEYS, VALUES, max_size=3))
+def test_any_text_is_a_recipe_or_one_line(tmp_path_factory, lines):
+    (path := tmp_path_factory.getbasetemp() / "any.yaml").write_text("".join(f"{k}: {v}\n" for k, v in lines.items()))
+    try:
+        assert load_recipe(path).blocks()
+    except SalbowError as error:
+        assert "\n" not in str(error)

@@ -76,6 +76,8 @@ rule model:
         selection=upstream("selection"),
         appearance=upstream("appearance"),
         known=upstream("known"),
+        pictures=upstream("pictures"),
+        learned=upstream("learned"),
     output:
         artifact("model"),
     log:

@@ -4,6 +4,7 @@ import gc
 import io
 import os
 import sys
+from concurrent.futures import BrokenExecutor
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -28,6 +29,7 @@ LabelColumn = Annotated[str | None, Option(help="The table's column of labels.")
 LabelPattern = Annotated[str | None, Option(help="A regular expression that finds the label in a name.")]
 Folder = Annotated[Path | None, Option("--images", help="The folder that the table's paths or ids are in.")]
 Exclude = Annotated[list[str] | None, Option(metavar="GLOB", help="Leave out files, such as '*_mask.png'.")]
+Network = Annotated[Path | None, Option(metavar="FOLDER", help="The weights of the model's network, to work offline.")]
 Changes = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a key of the recipe.")]
 
 
@@ -65,11 +67,12 @@ def predict(
     model: ModelFile,
     paths: Annotated[list[Path], Argument(metavar="PATH...", help="Pictures, and folders of them.")],
     cores: Cores = None,
+    network: Network = None,
 ) -> None:
     """Label pictures, as CSV on standard output."""
     from salbow.commands.predict import predict
 
-    predict(model, paths, cores)
+    predict(model, network, paths, cores)
 
 
 @app.command()
@@ -77,6 +80,7 @@ def evaluate(
     model: ModelFile,
     source: Images,
     cores: Cores = None,
+    network: Network = None,
     path_column: PathColumn = None,
     label_column: LabelColumn = None,
     label_pattern: LabelPattern = None,
@@ -93,19 +97,21 @@ def evaluate(
         "images": images,
         "exclude": exclude or (),
     }
-    evaluate(model, source, reading, cores)
+    evaluate(model, network, source, reading, cores)
 
 
 @app.command()
-def explain(model: ModelFile, image: Path, out: Annotated[Path, Option(help="The PNG file to write.")]) -> None:
-    """Draw a picture's saliency, and where the evidence for its label lies."""
-    from salbow.explanation import draw
-    from salbow.model import Model
+def explain(
+    model: ModelFile,
+    image: Path,
+    out: Annotated[Path, Option(help="The PNG file to write.")],
+    cores: Cores = None,
+    network: Network = None,
+) -> None:
+    """Draw which parts of a picture its label depends on, by hiding each in turn."""
+    from salbow.commands.explain import explain
 
-    if out.exists() and any(given.exists() and out.samefile(given) for given in (image, model)):
-        raise SalbowError(f"--out would overwrite {out}. Give another name.")
-    label, probability = draw(Model.load(model), image, out)
-    print(f"{label} ({probability:.0%}): {out}")
+    explain(model, network, image, out, cores)
 
 
 @app.command("filter")
@@ -142,5 +148,7 @@ def main() -> None:
         app()
     except (SalbowError, OSError) as error:
         sys.exit(f"Error: {error}")
+    except (BrokenExecutor, MemoryError):
+        sys.exit("Error: A process was killed, or ran out of memory, so the output is incomplete. Try fewer --cores.")
     finally:
         gc.freeze()  # or the interpreter sweeps them all on its way out

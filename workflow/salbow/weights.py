@@ -53,7 +53,16 @@ def checked_hash(network: str | Path, folder: Path, digests: Iterable[str], expe
     found, expected = digest("".join(digests).encode()), expected or _HASHES.get(str(network), "")
     if expected and found != expected:
         raise SalbowError(
-            f"The weights in {folder} are not the ones that are needed: their hash is {found}, and not {expected}. "
-            "Put the original files back, or give a folder that holds them."
+            f"The weights in {folder} are not those of {network} that are needed: their hash is {found}, and not "
+            f"{expected}. Put the original files back, or give a folder that holds them."
         )
     return found
+
+
+def verified(network: str, expected: str, folder: Path | None) -> dict[str, str]:
+    """A recipe's keys for weights that are there and are the ones meant. `folder` stands in for the network."""
+    if folder and not folder.is_dir():
+        raise SalbowError(f"{folder} is not a folder. Give the one that holds {' and '.join(FILES)} of {network}.")
+    place = fetch_weights(folder or network)
+    found = checked_hash(network, place, (digest((place / file).read_bytes()) for file in FILES), expected)
+    return {"network": str(folder or network), "network_hash": found}

@@ -1,14 +1,13 @@
 """All the blocks of a recipe at once: a picture in, and its codes out."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from salbow.features.encoder import Choose, Codes, Encoder, best
-from salbow.features.views import Views, viewer
+from salbow.features.encoder import Codes, Encoder, best
+from salbow.features.views import Pixels, decoder, viewer
 from salbow.pictures import Source
-from salbow.recipe import Block, Frame, block_channel
+from salbow.recipe import Block, block_channel
 from salbow.vision.appearance import appearance
 
 
@@ -16,26 +15,23 @@ from salbow.vision.appearance import appearance
 class Coder:
     blocks: list[Block]
     fitted: list[dict[str, Any]]  # for each block, what its encoder needs
+    flat: bool = False  # whether pictures become 8-bit RGB as they are decoded, as in models of format 1
 
     @cached_property
     def _encoders(self) -> list[Encoder]:
         return [Encoder(block, fitted) for block, fitted in zip(self.blocks, self.fitted, strict=True)]
 
-    def prepare(self, views: Callable[[Frame], Views]) -> Callable[[Choose], Codes]:
-        """As `Encoder.prepare`, over every block."""
-        prepared = [
-            encoder.prepare(views(block).at(block), views(block).saliency if block.salient else None)
-            for block, encoder in zip(self.blocks, self._encoders, strict=True)
-        ]
-        return lambda choose: {
-            block_channel(n, name): code for n, encode in enumerate(prepared) for name, code in encode(choose).items()
-        }
+    def pixels(self, source: Source) -> Pixels:
+        return decoder(source, flat=self.flat)
 
-    def encode(self, source: Source) -> Codes:
+    def encode(self, pixels: Pixels) -> Codes:
         """With the picture's appearance under "looks"."""
-        views = viewer(source)
-        return self.prepare(views)(best(1)) | {"looks": appearance(views(self.blocks[0]).picture)}
+        views, codes = viewer(pixels), Codes()
+        for n, (block, encoder) in enumerate(zip(self.blocks, self._encoders, strict=True)):
+            encode = encoder.prepare(views(block).at(block), views(block).saliency if block.salient else None)
+            codes |= {block_channel(n, name): code for name, code in encode(best(1)).items()}
+        return codes | {"looks": appearance(views(self.blocks[0]).picture)}
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Without the encoders, whose arrays must be aligned afresh."""
-        return type(self), (self.blocks, self.fitted)
+        return type(self), (self.blocks, self.fitted, self.flat)

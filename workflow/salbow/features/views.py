@@ -10,8 +10,10 @@ from typing import Any
 import cv2
 import numpy as np
 
-from salbow.pictures import Source, decode, rgb
+from salbow.pictures import Source, decode, read_image, rgb
 from salbow.recipe import Block, Diffusion, Frame
+
+Pixels = Callable[[int], np.ndarray]  # a picture, as it is decoded at a size
 
 
 class Views:
@@ -66,8 +68,13 @@ class Views:
         return self.picture if block.scale == "T0" else self.scales(block.part(Diffusion))[block.scale]
 
 
-def viewer(source: Source) -> Callable[[Frame], Views]:
-    """The views of a picture in any block's frame. The file is decoded once for each size."""
-    pixels = functools.cache(lambda size: decode(source, size).pixels)
+def decoder(source: Source, *, flat: bool = False) -> Pixels:
+    """Decodes once for each size. A `flat` picture is 8-bit RGB, whose depth was judged before it was reduced."""
+    return functools.cache(lambda size: read_image(source, size) if flat else decode(source, size).pixels)
+
+
+def viewer(picture: Source | Pixels) -> Callable[[Frame], Views]:
+    """The views of a picture in any block's frame."""
+    pixels = picture if callable(picture) else decoder(picture)
     views = functools.cache(lambda frame: Views(pixels(frame.size), frame))
     return lambda block: views(block.part(Frame))

@@ -41,8 +41,11 @@ class Training:
         split = self.everything if self.dataset.folded else words
         fit, known = self._fit(split, words, keep=True), split.having("train").evenly(_KNOWN)
         looks = [self._add("appearance", self.blocks[0], s) for s in self._shards(self.blocks[0], known.distinct)]
-        inputs = {name: [block.get(name) for block in fit.fitted] for name in ("codebook", "lsda", "selection")}
-        inputs |= {"svm": fit.svm, "appearance": looks, "known": self.plan.listed(known.listed())}  # type: ignore[dict-item]
+        inputs: dict[str, Any] = {n: [block.get(n) for block in fit.fitted] for n in ("codebook", "lsda", "selection")}
+        inputs |= {"svm": fit.svm, "appearance": looks, "known": self.plan.listed(known.listed())}
+        learned = split.having("train", "val").distinct
+        pictures = [shard.pictures for shard in self._shards(self.blocks[0], learned)]
+        inputs |= {"pictures": pictures, "learned": self.plan.listed(learned)}
         names = {name for block in self.blocks for name in block.descriptors}
         about = {"recipe": self.recipe, "classes": self.dataset.classes, "levels": self.levels}
         return self.plan.add("model", inputs, **about, code=outside_code(names))
