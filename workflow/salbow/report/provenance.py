@@ -2,18 +2,21 @@
 
 import contextlib
 import platform
+from collections import defaultdict
 from collections.abc import Iterator
 from importlib import metadata
+from typing import Any
 
 import numpy as np
 import yaml
 
 from salbow.datasets.dataset import Dataset
 from salbow.experiment import Experiment
+from salbow.recipe import Recipe
 from salbow.report.parts import Section, Table, percent
 from salbow.report.results import Result
 
-_PACKAGES = "salbow snakemake numpy scipy numba opencv-contrib-python-headless scikit-learn pillow"
+_PACKAGES = "salbow snakemake numpy scipy numba opencv-contrib-python-headless scikit-learn pillow onnxruntime"
 
 
 def sections(experiment: Experiment, dataset: Dataset, results: dict[str, Result]) -> Iterator[Section]:
@@ -41,10 +44,7 @@ def sections(experiment: Experiment, dataset: Dataset, results: dict[str, Result
 
     name, recipe = next(iter(experiment.recipes.items()))
     if recipe.weights != "given":
-        chosen = results[name].outcomes[0].fits[0]
-        groups = [group[0] if len(group) == 1 else f"block {n}" for n, group in enumerate(chosen["channels"])]
-        rows = [[group, percent(weight)] for group, weight in zip(groups, chosen["weights"], strict=True)]
-        yield Section("Learned weights", "Of the first fit.", Table("weights", ["channel", "weight, %"], rows))
+        yield from _weights(recipe, [fit for outcome in results[name].outcomes for fit in outcome.fits])
 
     first = recipe.model_dump(mode="json")
     others = {
@@ -60,6 +60,26 @@ def sections(experiment: Experiment, dataset: Dataset, results: dict[str, Result
         * (len(others) > 1),
         code=yaml.safe_dump(others | {name: first}, sort_keys=False, default_flow_style=None, allow_unicode=True),
     )
+
+
+def _weights(recipe: Recipe, fits: list[dict[str, Any]]) -> Iterator[Section]:
+    """Channels that share a weight have equal parts of it."""
+    groups, blocks, kinds = fits[0]["channels"], recipe.blocks(), defaultdict[str, np.ndarray](lambda: np.zeros(1))
+    if len(groups) == 1:
+        return
+    weights = np.array([fit["weights"] for fit in fits]).T
+    for group, shares in zip(groups, weights, strict=True):
+        for number, _, name, _ in map(str.split, group):
+            block = blocks[int(number) % len(blocks)]  # the same blocks follow for each further three colour channels
+            kind = ("network" if block.needs_network else name) + f" at {block.scale}" * (block.scale != "T0")
+            kinds[kind] = kinds[kind] + shares / len(group)
+    rows = [[kind, percent(s.mean()), percent(s.min()), percent(s.max())] for kind, s in kinds.items()]
+    text = "The share of the fused kernel: its mean, least and most over the fits. A larger one was relied on more."
+    yield Section("Weight of each kind of channel", text, Table("kinds", ["kind", "weight, %", "least", "most"], rows))
+
+    names = [group[0] if len(group) == 1 else f"block {n}" for n, group in enumerate(groups)]
+    rows = [[name, percent(weight)] for name, weight in zip(names, weights[:, 0], strict=True)]
+    yield Section("Learned weights", "Of the first fit.", Table("weights", ["channel", "weight, %"], rows))
 
 
 def _versions() -> Iterator[str]:
