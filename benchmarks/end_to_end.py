@@ -16,7 +16,7 @@ def main(data, rounds, folder):
     table.write_text("path,label,split\n" + "".join(f"{p.path},{p.labels[0]},{p.roles[0]}\n" for p in pictures))
     few = folder / "few.csv"
     few.write_text("path,label\n" + "".join(f"{p.path},{p.labels[0]}\n" for p in pictures[::100]))
-    for recipe in ("dense", "default"):  # which also compiles the kernels, as a first run does once
+    for recipe in ("dense", "classic"):  # which also compiles the kernels, as a first run does once
         command([SALBOW, "train", few, "--out", folder / recipe, "--recipe", recipe])
 
     def train(step, cores):
@@ -42,7 +42,7 @@ def main(data, rounds, folder):
     header("command", "s", "yardstick", "s", "ratio")
     for name, arguments, imports in (
         ("--help", ["--help"], "numpy"),
-        ("predict, one picture", ["predict", folder / "default/model.h5", pictures[1].path], "numpy, cv2, numba, h5py"),
+        ("predict, one picture", ["predict", folder / "classic/model.h5", pictures[1].path], "numpy, cv2, numba, h5py"),
     ):
         turns = [
             (command([SALBOW, *arguments]), command([sys.executable, "-c", f"import {imports}"])) for _ in range(7)

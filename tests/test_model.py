@@ -35,9 +35,9 @@ def fitted(photos):
     return api.ImageClassifier(**QUICK).fit(*photos["train"])
 
 
-@pytest.mark.parametrize("recipe", ["", "fast", "patch-selection", "pretrained"])
+@pytest.mark.parametrize("recipe", ["", "fast", "patch-selection", "default"])
 def test_a_picture_gets_one_answer_everywhere(trained, make_photos, tmp_path, recipe, request):
-    if recipe == "pretrained":
+    if recipe == "default":
         request.getfixturevalue("weights")
     run, folder = trained / "run", trained / "photos"
     if recipe:

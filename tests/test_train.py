@@ -77,7 +77,7 @@ def test_a_messy_folder_with_a_drawn_split(make_photos, tmp_path):
 
     said = salbow("train", photos, "--out", out, "--dry-run").stdout
     assert "68 pictures in 3 classes" in said and "cat/broken.jpg" in said and not out.exists()
-    assert "Report:" in salbow("train", photos, "--out", out, "--set", "words=8").stdout
+    assert "Report:" in salbow("train", photos, "--out", out, "--recipe", "classic", "--set", "words=8").stdout
     role = {row["path"]: row["fold"] for row in rows(out / "split.csv")}
     assert all(role[f"cup/{n:02}.png"] == role[f"cup/{n:02}.JPG"] for n in range(16))
     assert [row["file"] for row in rows(out / "tables/skipped.csv")] == ["cat/broken.jpg"]
@@ -87,8 +87,10 @@ def test_a_messy_folder_with_a_drawn_split(make_photos, tmp_path):
         assert len(model["known"]) == 68
 
 
-@pytest.mark.parametrize("recipe", ["default", "fast", "patch-selection", "combined"])
-def test_three_pictures_a_class_train(make_photos, tmp_path, recipe):
+@pytest.mark.parametrize("recipe", ["default", "classic", "fast", "patch-selection", "combined"])
+def test_three_pictures_a_class_train(make_photos, tmp_path, recipe, request):
+    if recipe == "default":
+        request.getfixturevalue("weights")
     photos = make_photos(tmp_path / "photos", labels=("NA", "01"), split=False, count=3)
     train(photos, tmp_path / "run", recipe=recipe, set={"size": 64})
     assert "means little" in (tmp_path / "run/metrics.json").read_text()
@@ -108,12 +110,13 @@ def test_short_refusals(make_photos, tmp_path):
         assert len(said.splitlines()) == 1
 
 
-def test_past_the_kernels_limit_only_a_streamed_recipe_is_planned(tmp_path):
+@pytest.mark.parametrize("recipe", ["default", "pretrained", "fast"])
+def test_past_the_kernels_limit_only_a_streamed_recipe_is_planned(tmp_path, recipe):
     pictures = [Picture(str(n), str(n), (str(n % 7),), ("train",), digest=f"{n:032}") for n in range(KERNEL_LIMIT + 1)]
     intake = Intake(plan := Plan(tmp_path, 1, preview=True), Dataset(pictures))
     with pytest.raises(SalbowError, match=r"at most 8,000.*'fast'"):
         Training(intake, intake.dataset, load_recipe("dense"), ()).model()
-    Training(intake, intake.dataset, load_recipe("fast"), ()).model()
+    Training(intake, intake.dataset, load_recipe(recipe), ()).model()
     plan.save()
     (columns,) = {job.inputs["columns"] for job in plan.jobs.values() if job.stage == "kernel"}
     assert len(json.loads(Path(columns).read_text())) == 3200

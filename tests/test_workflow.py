@@ -20,7 +20,7 @@ def dry(results, *config, **options):
 
 def test_the_demo_runs_every_stage(demo):
     results = demo[0]
-    assert stages(artifacts(results)).keys() >= set(STAGES) - {"appearance", "model", "weights"}
+    assert stages(artifacts(results)).keys() >= set(STAGES) - {"appearance", "model", "origin", "weights"}
     for path in results.glob("*/*/*.h5"):
         with h5py.File(path) as file:
             assert file.attrs["format"] == "1" and file.attrs["parameters"]

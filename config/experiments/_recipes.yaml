@@ -1,4 +1,4 @@
-# The recipes for people's own pictures.
-recipes: {default: default, fast: fast}
+# The recipes for people's own pictures that need no weights.
+recipes: {classic: classic, fast: fast}
 claims:
-  - {says: default beats fast, better: default, than: fast}
+  - {says: classic beats fast, better: classic, than: fast}

@@ -1,4 +1,4 @@
-title: "Caltech101: pretrained"
+extends: _pretrained
+title: "Caltech101: default and pretrained"
 dataset: caltech101
 max_test_per_class: 25
-recipes: {pretrained: pretrained}

@@ -1,5 +1,5 @@
 extends: _recipes
-title: "Caltech101: default and fast"
+title: "Caltech101: classic and fast"
 dataset: caltech101
 max_test_per_class: 25
 published:

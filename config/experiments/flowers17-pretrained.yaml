@@ -1,3 +1,3 @@
-title: "Flowers17: pretrained"
+extends: _pretrained
+title: "Flowers17: default and pretrained"
 dataset: flowers17
-recipes: {pretrained: pretrained}

@@ -1,3 +1,3 @@
-title: "Scene15: pretrained"
+extends: _pretrained
+title: "Scene15: default and pretrained"
 dataset: scene15
-recipes: {pretrained: pretrained}

@@ -1,4 +1,4 @@
-# The design of `default`, with fewer pixels and Gaussians. Its codes are short enough to fit without a kernel.
+# The design of `classic`, with fewer pixels and Gaussians. Its codes are short enough to fit without a kernel.
 size: 200
 min_size: 96
 bin_size: 4

@@ -68,6 +68,27 @@ rule codebook:
         JOB
 
 
+rule origin:
+    """The moments of an average stock picture, where none are shipped."""
+    input:
+        spec=spec,
+        weights=upstream("weights"),
+    output:
+        artifact("origin"),
+    log:
+        log_of("origin"),
+    benchmark:
+        benchmark_of("origin")
+    conda:
+        ENVIRONMENT
+    resources:
+        **doubling(mem_mb=1500, runtime=10),
+    params:
+        **keys("size", "descriptors", "network", "network_hash"),
+    shell:
+        JOB
+
+
 rule selection:
     """How many patches to keep, chosen on validation pictures."""
     input:
@@ -99,7 +120,7 @@ rule histograms:
         saliency=upstream("saliency"),
         diffusion=upstream("diffusion"),
         weights=upstream("weights"),
-        codebook=upstream("codebook"),  # or a stock vocabulary
+        codebook=upstream("codebook"),  # or a stock vocabulary, or an origin
         lsda=upstream("lsda"),
         selection=upstream("selection"),
         trial=upstream("trial"),  # the pictures to encode at every candidate for L

@@ -31,6 +31,7 @@ from salbow.pipeline.training import Training
 from salbow.pipeline.workers import carry_out, warm_up
 from salbow.prediction import answers
 from salbow.recipe import Recipe, load_recipe
+from salbow.weights import fetch_weights
 
 
 class ImageClassifier(ClassifierMixin, BaseEstimator):
@@ -58,6 +59,8 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):
                 f"fit needs two classes, and for each picture a label, and a group if any has one. It got "
                 f"{len(sources)} pictures, {len(labels)} labels and {len(classes)} class{'es' * (len(classes) != 1)}."
             )
+        for network in recipe.networks:  # here, since what a job says goes to its log
+            fetch_weights(network)
         warm_up(cores)
         with tempfile.TemporaryDirectory(prefix="salbow-") as folder:
             paths = threaded(lambda source: _as_file(source, Path(folder)), sources, cores)

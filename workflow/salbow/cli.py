@@ -37,7 +37,9 @@ Changes = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help=
 def train(
     source: Images,
     out: Annotated[Path, Option(help="The folder for the model, the report and the artifacts.")],
-    recipe: Annotated[str, Option(help="default, fast, pretrained, a paper's recipe, or a YAML file.")] = "default",
+    recipe: Annotated[
+        str, Option(help="default, pretrained, fast, classic, a paper's recipe, or a YAML file.")
+    ] = "default",
     changes: Changes = None,
     cores: Cores = None,
     profile: Annotated[str | None, Option(help="A Snakemake profile: 'slurm', or a folder.")] = None,

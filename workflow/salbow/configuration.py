@@ -14,7 +14,7 @@ from salbow.datasets.demo import demo_dataset
 from salbow.errors import SalbowError
 from salbow.experiment import Experiment, Own, load_experiment
 from salbow.recipe import Several, load_recipe
-from salbow.weights import require_extra
+from salbow.weights import require_reachable
 
 TRAIN = "train"  # the experiment that `images` makes
 
@@ -71,7 +71,7 @@ class Config(Own):
         return name == TRAIN
 
     def runnable(self) -> list[str]:
-        """What `images` names; or else the demo, and each experiment whose data and packages are there."""
+        """What `images` names; or else the demo, and each experiment whose data and networks can be had."""
         if self.images:
             return [TRAIN]
         names, absent = [], []
@@ -81,8 +81,8 @@ class Config(Own):
                 absent.append(name)
                 continue
             try:
-                if any(recipe.networks for recipe in experiment.recipes.values()):
-                    require_extra()
+                for network in {network for recipe in experiment.recipes.values() for network in recipe.networks}:
+                    require_reachable(network)
                 names.append(name)
             except SalbowError as error:
                 print(f"Not run: {name}. {error}", file=sys.stderr)

@@ -33,7 +33,7 @@ def _sift(planes: int, function: str) -> Descriptor:
     return Descriptor(128 * planes, f"salbow.vision.descriptors:{function}", keys=("fade",), bytes=True)
 
 
-BUILT_IN = {
+_NAMED = {
     "sift": _sift(1, "grey_sift"),
     "opponent-sift": _sift(3, "opponent_sift"),
     "rg-sift": _sift(3, "rg_sift"),
@@ -43,6 +43,12 @@ BUILT_IN = {
     "colour": Descriptor(96, "salbow.vision.descriptors:local_colour"),
     "tokens": Descriptor(768, "salbow.vision.network:patch_tokens", grid=True, keys=("network", "network_hash")),
 }
+# A branch's layers come from one call, which returns each by name, with a summary of the whole picture.
+_LAYER = Descriptor(
+    384, "salbow.vision.network:layer_tokens", grid=True, keys=("descriptors", "size", "network", "network_hash")
+)
+LAYERS = {f"layer-{n}": _LAYER for n in range(1, 25)}
+BUILT_IN = _NAMED | LAYERS
 
 
 @functools.cache
@@ -51,7 +57,8 @@ def descriptor(name: str) -> Descriptor:
     if name in BUILT_IN:
         return BUILT_IN[name]
     if not re.fullmatch(r"\w+(\.\w+)*:\w+", name):
-        raise SalbowError(f"there is no descriptor '{name}'. Give module:attribute, or one of: {', '.join(BUILT_IN)}")
+        known = f"{', '.join(_NAMED)}, layer-1 to layer-{len(LAYERS)}"
+        raise SalbowError(f"there is no descriptor '{name}'. Give module:attribute, or one of: {known}")
     module, _, attribute = name.partition(":")
     if not (path := source_of(module)):
         raise SalbowError(f"the descriptor '{name}' needs the module {module}. Install it, or set PYTHONPATH")

@@ -20,7 +20,7 @@ _DISTRIBUTIONS: dict[str, Collection[str]] = {
     "tifffile": ["tifffile", "imagecodecs"],
     # These carry values about, and change none.
     **dict.fromkeys(("filelock", "h5py", "huggingface_hub", "joblib", "platformdirs", "pydantic"), ()),
-    **dict.fromkeys(("charset_normalizer", "threadpoolctl", "yaml"), ()),
+    **dict.fromkeys(("charset_normalizer", "threadpoolctl", "tqdm", "yaml"), ()),
 }
 
 

@@ -21,7 +21,8 @@ from pydantic import (
 )
 
 from salbow import defaults, settings
-from salbow.descriptors import descriptor
+from salbow.descriptors import LAYERS, descriptor
+from salbow.fingerprints import fingerprint
 from salbow.learning.grids import n_cells
 from salbow.pictures import Levels, n_triples
 from salbow.settings import Settings
@@ -36,11 +37,12 @@ Several = Annotated[  # a list without repeats; one item needs no brackets
 Scale = Literal["T0", "Tm", "TM"]
 Sampler = Literal["dense", "harris-laplace", "dense-interest"]
 Region = Literal["1x1", "2x2", "1x3", "4x4", "salient", "centre", "salient-centre"]
-Kind = Literal["hard", "soft", "fisher", "mean"]
+Kind = Literal["hard", "soft", "fisher", "mean", "moments"]
 
 STOCK = settings.HOME / "config" / "vocabularies"
 MAX_BRANCHES, MAX_CHANNELS = 32, 2000
 MAX_PATCHES, MAX_CODE = 20_000_000, 50_000_000  # of one picture: at full size in a branch, and values in all channels
+ORIGIN = "origin"  # what `moments` have in place of vocabularies
 
 
 class Framing(Settings):
@@ -63,7 +65,7 @@ class Diffusion(Settings):
     max_steps: int = Field(defaults.MAX_STEPS, ge=3, le=10_000)
 
 
-class Sampling(Settings):
+class Sampling(Framing):
     samplers: Several[Sampler] = ("dense",)
     descriptors: Several[str] = ("sift",)
     bin_size: int = Field(8, ge=2, le=64)
@@ -119,7 +121,7 @@ class Encoding(Sampling):
         return any("salient" in region for region in self.regions)
 
 
-class Branch(Framing, Encoding, Diffusion, Vocabulary, Projection):
+class Branch(Encoding, Diffusion, Vocabulary, Projection):
     scales: dict[Scale, NonNegativeFloat] = Field({"T0": 1.0})
     vocabulary: Literal["learned", "stock"] = "learned"
 
@@ -130,37 +132,51 @@ class Branch(Framing, Encoding, Diffusion, Vocabulary, Projection):
             raise ValueError("'scales' needs a weight above 0")
         return scales
 
+    @property
+    def vocabularies(self) -> tuple[str, ...]:
+        """The names of what its patches are encoded against."""
+        return {"mean": (), "moments": (ORIGIN,)}.get(self.encoding, self.descriptors)
+
     def stock_name(self, name: str) -> str:
+        if name == ORIGIN:
+            return f"{name}-{self.size}-{fingerprint(self.network_hash, *self.descriptors)}.h5"
         return f"{name}-{self.words}x{self.components}.h5"
 
     def stock(self, name: str) -> Path | None:
         """The shipped vocabulary of a descriptor, if it is wanted and there is one of this size."""
         path = STOCK / self.stock_name(name)
-        return path if (self.vocabulary, self.encoding) == ("stock", "fisher") and path.is_file() else None
+        wanted = name == ORIGIN or (self.vocabulary, self.encoding) == ("stock", "fisher")
+        return path if wanted and path.is_file() else None
 
     @property
     def learns(self) -> bool:
         """Whether its codes depend on the training pictures, and not on a picture's own pixels alone."""
-        return self.selection != "all" or not (self.encoding == "mean" or all(map(self.stock, self.descriptors)))
+        return self.selection != "all" or not all(name == ORIGIN or self.stock(name) for name in self.vocabularies)
 
     @property
     def code_length(self) -> int:
         """The values of all its channels at one scale."""
         lengths = {"fisher": 2 * self.words * (self.components + 2), "hard": self.words, "soft": self.words}
         return sum(
-            n_cells(c.region) * lengths.get(self.encoding, descriptor(c.descriptor).width) for c in self.channels
+            n_cells(region) * lengths.get(self.encoding, self.n_moments(name) * descriptor(name).width)
+            for _, name, region in self.channels
         )
+
+    def n_moments(self, name: str) -> int:
+        """The mean; for `moments` also the deviation, and a layer's summary."""
+        return 2 + (name in LAYERS) if self.encoding == "moments" else 1
 
     def conflict(self, kernel: str) -> str:
         """What makes these settings unusable together, if anything."""
-        signed, grids = self.encoding in ("fisher", "mean"), [n for n in self.descriptors if descriptor(n).grid]
         patches = sum((self.size * zoom / self.step) ** 2 for zoom in self.zooms)
+        signed, grids = self.encoding not in ("hard", "soft"), [n for n in self.descriptors if descriptor(n).grid]
+        mixed = len(self.descriptors) > 1 and not LAYERS.keys() >= set(self.descriptors)
         conflicts = {
             f"'size', 'zooms' and 'step' give over {MAX_PATCHES:,} patches a picture": patches > MAX_PATCHES,
             f"'encoding: {self.encoding}' needs 'kernel: linear'": signed and kernel != "linear",
             f"'encoding: {self.encoding}' needs 'pooling: sum'": signed and self.pooling != "sum",
             f"'{', '.join(grids)}' needs a branch to itself, with 'samplers: dense'": grids
-            and (len(self.descriptors) > 1 or self.samplers != ("dense",)),
+            and (mixed or self.samplers != ("dense",)),
             "'selection' ranks by the first descriptor, which must be a kind of SIFT": self.selection != "all"
             and not descriptor(self.descriptors[0]).bytes,
         }

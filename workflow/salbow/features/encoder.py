@@ -5,13 +5,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from salbow.features.patches import extract, take
+from salbow.features.patches import Patches, extract, summary_of, take
 from salbow.features.vocabulary import Arrays, project
 from salbow.learning import pooling, selection
 from salbow.learning.codebook import assign
 from salbow.learning.fisher import Mixture
 from salbow.learning.search import Index
-from salbow.recipe import Channel, Encoding
+from salbow.recipe import ORIGIN, Channel, Encoding
 
 Codes = dict[str, np.ndarray]  # by the channel's name
 Rows = slice | np.ndarray
@@ -26,8 +26,8 @@ def best(share: float) -> Choose:
 class Encoder:
     """Encodes pictures for one block.
 
-    `fitted` holds a vocabulary under each descriptor's name and, under "selection", LSDA's components and the
-    share of the patches to keep.
+    `fitted` holds a vocabulary under each descriptor's name, or one "origin" of moments; and under "selection",
+    LSDA's components and the share of the patches to keep.
     """
 
     def __init__(self, settings: Encoding, fitted: dict[str, Arrays]) -> None:
@@ -50,7 +50,7 @@ class Encoder:
                     float(fitted["share"]),
                 )
                 patches = take(patches, rows)
-            pools = {name: self._assign(name, patches[name], patches["centres"]) for name in settings.descriptors}
+            pools = {name: self._assign(name, patches) for name in settings.descriptors}
             prepared.append((sampler, patches["centres"], count, pools))
 
         def encode(choose: Choose) -> Codes:
@@ -65,10 +65,16 @@ class Encoder:
 
         return encode
 
-    def _assign(self, name: str, x: np.ndarray, centres: np.ndarray) -> Pool:
-        settings = self.settings
+    def _assign(self, name: str, patches: Patches) -> Pool:
+        settings, x, centres = self.settings, patches[name], patches["centres"]
         if settings.encoding == "mean":
             return lambda rows, where: pooling.means(x[rows], where)
+        if settings.encoding == "moments":
+            origin, summary = self.fitted[ORIGIN][name], patches.get(summary_of(name))
+            return lambda rows, where: [
+                pooling.signed_code(region.reshape(-1, x.shape[1]))
+                for region in where.split(pooling.moments(x[rows], where, summary) - origin)
+            ]
         fitted = self.fitted[name]
         if settings.encoding == "fisher":
             mixture = Mixture(*(fitted[field] for field in Mixture._fields))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from salbow.descriptors import descriptor
+from salbow.descriptors import LAYERS, descriptor
 from salbow.errors import SalbowError
 from salbow.recipe import Encoding, Sampling
 from salbow.vision import samplers
@@ -11,9 +11,15 @@ from salbow.vision.samplers import Level
 Patches = dict[str, np.ndarray]  # "centres" (n, 2) as shares of the width and height, and each descriptor (n, d)
 
 
+def summary_of(name: str) -> str:
+    """Under this key, `extract` gives a layer's one vector for the whole picture, such as its class token."""
+    return f"{name} summary"
+
+
 def extract(picture: np.ndarray, sampler: str, settings: Encoding) -> Patches:
     if descriptor(settings.descriptors[0]).grid:
-        return _grid(picture, settings)
+        patches, summaries = _grid(picture, settings)
+        return patches | summaries
     parts = []
     for number, level in enumerate(_levels(picture, sampler, settings)):
         parts.append(_described(level, settings))
@@ -29,7 +35,7 @@ def sample(picture: np.ndarray, settings: Sampling, count: int, seed: int) -> Pa
     Levels are drawn in proportion to their patches and used up one by one, so that most need no filtering.
     """
     if descriptor(settings.descriptors[0]).grid:
-        patches = _grid(picture, settings)
+        patches, _ = _grid(picture, settings)
         return take(patches, np.random.default_rng(seed).permutation(len(patches["centres"]))[:count])
     random, parts = np.random.default_rng(seed), []
     for sampler in settings.samplers:
@@ -47,12 +53,16 @@ def take(patches: Patches, rows: np.ndarray) -> Patches:
     return {name: values.take(rows, axis=0) for name, values in patches.items()}
 
 
-def _grid(picture: np.ndarray, settings: Sampling) -> Patches:
-    (name,) = settings.descriptors
-    values = descriptor(name)(picture, settings)
-    rows, columns, depth = values.shape
+def _grid(picture: np.ndarray, settings: Sampling) -> tuple[Patches, Patches]:
+    """The patches, and any summaries."""
+    first = settings.descriptors[0]
+    found = descriptor(first)(picture, settings)
+    grids = {name: grid for name, (grid, _) in found.items()} if first in LAYERS else {first: found}
+    summaries = {summary_of(name): found[name][1] for name in grids if name in LAYERS}
+    rows, columns, _ = grids[first].shape
     centres = (np.indices((rows, columns)).reshape(2, -1).T[:, ::-1] + 0.5) / (columns, rows)
-    return {"centres": centres.astype(np.float32), name: values.reshape(-1, depth)}
+    patches = {name: grid.reshape(rows * columns, -1) for name, grid in grids.items()}
+    return {"centres": centres.astype(np.float32), **patches}, summaries
 
 
 def _levels(picture: np.ndarray, sampler: str, settings: Sampling) -> list[Level]:

@@ -21,6 +21,12 @@ class Cells(NamedTuple):
     def split(self, pooled: np.ndarray) -> list[np.ndarray]:
         return np.split(pooled, self.bounds[1:-1])
 
+    def members(self) -> np.ndarray:
+        """(cells, n): each patch's weight in each cell."""
+        members = np.zeros((self.bounds[-1], self.number.shape[1]), np.float32)
+        members[self.number, np.arange(members.shape[1])] = self.weight
+        return members
+
 
 def cells(regions: Sequence[str], centres: np.ndarray, saliency: np.ndarray | None) -> Cells:
     """Place patches, whose centres (n, 2) are shares of the width and height. Saliency weighs as its square."""
@@ -56,9 +62,21 @@ def histograms(words: np.ndarray, shares: np.ndarray, n_words: int, where: Cells
 
 def means(x: np.ndarray, where: Cells) -> list[np.ndarray]:
     """The weighted mean descriptor of each cell, as one signed code a region."""
-    members = np.zeros((where.bounds[-1], len(x)), np.float32)
-    members[where.number, np.arange(len(x))] = where.weight
-    return [signed_code(region) for region in where.split(members @ x)]
+    return [signed_code(region) for region in where.split(where.members() @ x)]
+
+
+def moments(x: np.ndarray, where: Cells, summary: np.ndarray | None = None) -> np.ndarray:
+    """(cells, 2, d): the weighted mean and deviation of each cell's descriptors. Any `summary` is a third row."""
+    members = where.members()
+    members /= members.sum(axis=1, keepdims=True).clip(min=1e-20)
+    first = x[:1].sum(axis=0, dtype=np.float32)  # measured from it, a value that never varies has a deviation of 0
+    x = x - first
+    mean = members @ x
+    rows = [
+        mean + first * members.any(axis=1, keepdims=True),
+        np.sqrt((members @ np.square(x, out=x) - mean**2).clip(min=0)),
+    ]
+    return np.stack(rows if summary is None else [*rows, np.broadcast_to(summary, mean.shape)], axis=1)
 
 
 def signed_code(pooled: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from salbow.learning.machine import Machine
 from salbow.model.learned import SKETCH, Learned
 from salbow.pictures import Levels
 from salbow.pictures.stored import MAX_CHANNELS
-from salbow.recipe import Block, Recipe, block_channel
+from salbow.recipe import ORIGIN, Block, Recipe, block_channel
 
 _HUGE, _TINY = 1e18, 1e-12  # far beyond any fitted value, and safe to square in float32
 _LOOKS = 56
@@ -47,8 +47,8 @@ def require_consistent(
     outside = {name for block in blocks for name in block.descriptors} - BUILT_IN.keys()
     _require((code or {}).keys() == outside and isinstance(code, dict | None), "code")
     for n, (block, arrays) in enumerate(zip(blocks, fitted, strict=True)):
-        cell = {name: _cell_length(block, name, arrays.get(name)) for name in block.descriptors}
-        _require(arrays.keys() <= {*block.descriptors, "selection"}, "blocks")
+        cell = {name: _cell_length(block, name, arrays) for name in block.descriptors}
+        _require(arrays.keys() <= {*block.vocabularies, "selection"}, "blocks")
         _check_selection(block, arrays.get("selection", {}))
         for channel in block.channels:
             empty_word = block.encoding in ("hard", "soft")
@@ -59,12 +59,17 @@ def require_consistent(
             _require((basis[basis.any(axis=1)][:, basis.any(axis=0)] == 0).sum() < _STRAY_ZEROS, "basis")
 
 
-def _cell_length(block: Block, name: str, arrays: Any) -> int:
+def _cell_length(block: Block, name: str, fitted: dict[str, Any]) -> int:
     """How many values a descriptor's vocabulary gives to each cell of a region."""
     width = descriptor(name).width
     if block.encoding == "mean":
-        _require(arrays is None, name)
         return 0 if block.needs_network else width  # a network's is told by its weights
+    if block.encoding == "moments":
+        origin = fitted[ORIGIN][name]
+        _require(fitted[ORIGIN].keys() == set(block.descriptors), ORIGIN)
+        _numbers(origin, (block.n_moments(name), origin.shape[1] if block.needs_network else width), ORIGIN)
+        return int(origin.size)
+    arrays = fitted[name]
     if block.encoding != "fisher":
         words = arrays["words"]
         width = words.shape[1] if block.needs_network else width

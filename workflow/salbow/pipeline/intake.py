@@ -13,7 +13,7 @@ from salbow.pipeline.artifacts import read
 from salbow.pipeline.keys import module_of, software
 from salbow.pipeline.plan import Plan, Shard
 from salbow.recipe import Branch, Recipe
-from salbow.weights import FILES, checked_hash, require_extra
+from salbow.weights import FILES, HASHES, checked_hash
 
 _SHARD_PIXELS = 2**26  # a job holds its pictures in memory
 
@@ -63,14 +63,13 @@ def pinned(plan: Plan, recipe: Recipe) -> Recipe:
     """With the hash of each network's weights, which thereby enters the keys and the model."""
 
     def pin(branch: Branch) -> dict[str, str]:
-        require_extra()
         if plan.whole(path := weights(plan, branch.network)):
             folder = Path(read(Path(path))["folder"])
             if all(found := _digests(plan, [str(folder / file) for file in FILES])):
                 return {"network_hash": checked_hash(branch.network, folder, found, branch.network_hash)}
             plan.remake(path)
         plan.wait_for(path)
-        return {}
+        return {"network_hash": branch.network_hash or HASHES.get(branch.network, "")}
 
     return recipe.with_networks(pin)
 

@@ -13,7 +13,7 @@ ARTIFACTS = Path("artifacts")  # in the folder of `salbow train`
 PROGRESS = "todo.json"  # beside them: those that are still to be made, each with its share of the work
 STAGES = (
     *("weights", "pictures", "survey", "saliency", "lambda", "diffusion", "sift", "lsda", "codebook"),
-    *("selection", "histograms", "kernel", "svm", "appearance", "model", "report"),
+    *("origin", "selection", "histograms", "kernel", "svm", "appearance", "model", "report"),
 )
 FOLDERS = ("benchmarks", "demo-pictures", "lists", "logs", "memos", "runs", "specs")  # beside those of the stages
 # Views can make these, but only the stage of that name does. The others read its artifact, and so inherit its key.

@@ -26,6 +26,7 @@ from salbow.pipeline.experiments import Trial
 from salbow.pipeline.jobs import Job, files_in
 from salbow.pipeline.keys import FOLDERS, PROGRESS, STAGES
 from salbow.pipeline.plan import Pending, Plan
+from salbow.pipeline.relay import relay
 
 ENVIRONMENT = settings.HOME / "envs" / "stages.yaml"
 
@@ -83,6 +84,8 @@ class Run:
                     return self.publishing(name)
                 self._begin()
                 key, part = Path(pending.job.output).with_suffix("").parts[-2:]
+                if pending.job.stage == "weights":
+                    relay(self.config.results.absolute() / "logs" / "weights" / key / f"{part}.log")
                 getattr(self._checkpoints, pending.job.stage).get(key=key, part=part)  # raises, to be called again
                 raise SalbowError(f"{pending.job.output} was removed while the run was under way.") from None
             if self._trials[name].experiment.images and not self._plan.preview:

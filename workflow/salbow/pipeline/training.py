@@ -6,15 +6,14 @@ from typing import Any, NamedTuple
 
 from salbow.datasets.dataset import Dataset
 from salbow.datasets.rows import Split
-from salbow.descriptors import descriptor, outside_code
+from salbow.descriptors import outside_code
 from salbow.errors import SalbowError
 from salbow.learning.folds import folds
-from salbow.learning.grids import n_cells
 from salbow.learning.limits import KERNEL_LIMIT, STREAM_LIMIT, TUNING_LIMIT
 from salbow.pictures import Levels
 from salbow.pipeline.intake import Intake, weights
 from salbow.pipeline.plan import Shard
-from salbow.recipe import Block, Diffusion, Encoding, Fitting, Frame, Projection, Recipe, Sampling, Vocabulary
+from salbow.recipe import ORIGIN, Block, Diffusion, Encoding, Fitting, Frame, Projection, Recipe, Sampling, Vocabulary
 
 _KNOWN = 600  # training pictures that a new one is compared with, to tell if it is unfamiliar
 _KERNEL_ROWS = {"chi2": 256, "linear": 1024}  # a job
@@ -85,25 +84,18 @@ class Training:
 
     def _require_streaming(self, count: int) -> None:
         """That the classifier can be fitted with no kernel, from the products of its codes' values."""
-        values = sum(
-            n_cells(channel.region)
-            * {"fisher": 2 * b.words * (b.components + 2), "mean": descriptor(channel.descriptor).width}.get(
-                b.encoding, b.words
-            )
-            for b in self.recipe.blocks()
-            for channel in b.channels
-        )
+        values = sum(block.code_length for block in self.recipe.blocks())
         if (self.recipe.classifier, self.recipe.kernel) != ("ridge", "linear") or values > STREAM_LIMIT:
             raise SalbowError(
                 f"This recipe compares every pair of training pictures, and takes at most {KERNEL_LIMIT:,}; there "
-                f"are {count:,}. Use the recipe 'fast' or 'pretrained', which have no such limit."
+                f"are {count:,}. Use 'default', 'fast' or 'pretrained', which have no such limit."
             )
 
     def _learned(self, block: Block, split: Split) -> tuple[dict[str, Any], dict[Shard, str]]:
         """The artifacts that a block's codes depend on, and the codes that choosing L made."""
         plan, training, learned = self.plan, split.having("train"), dict[str, Any]()
-        if block.encoding != "mean":
-            learned["codebook"] = {name: self._codebook(block, name, training) for name in block.descriptors}
+        if block.vocabularies:
+            learned["codebook"] = {name: self._codebook(block, name, training) for name in block.vocabularies}
         shares, random = sorted(block.keep), block.selection == "random"
         if block.selection == "all" or (random and len(shares) == 1):
             return learned, {}
@@ -135,6 +127,9 @@ class Training:
     def _codebook(self, block: Block, name: str, training: Split) -> str:
         if stock := block.stock(name):
             return str(stock)
+        if name == ORIGIN:
+            network = block.needs_network and weights(self.plan, block.network)
+            return self.plan.add("origin", {"weights": network}, settings=block.part(Sampling))
         inputs = {"sift": self._samples(block, training), "training": self.plan.listed(training.distinct)}
         return self.plan.add("codebook", inputs, settings=block.part(Vocabulary), descriptor=name)
 

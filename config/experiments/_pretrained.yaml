@@ -1,0 +1,2 @@
+# The recipes for people's own pictures that run a pretrained network.
+recipes: {default: default, pretrained: pretrained}
