@@ -2,6 +2,7 @@ PYTHON ?= python3
 EXTRAS ?= test
 CORES ?= all
 DATA ?= data
+FIELDS ?= $(DATA)/fields
 BIN := .venv/bin
 
 .PHONY: run test lint bench
@@ -20,9 +21,16 @@ lint: .venv/installed-lint
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
 
-bench: .venv/installed-bench
+bench: .venv/installed-bench .venv/baseline/installed
 	$(BIN)/python -m benchmarks.stages $(DATA)
 	$(BIN)/python -m benchmarks.end_to_end $(DATA)
+	$(BIN)/python -m benchmarks.fields $(FIELDS) results/fields .venv/baseline/bin/python
+
+# The baseline's libraries are large, and kept apart from salbow's.
+.venv/baseline/installed:
+	$(PYTHON) -m venv .venv/baseline
+	.venv/baseline/bin/pip install --quiet torch==2.13.0 transformers pillow scikit-learn
+	touch $@
 
 .venv/installed-%: pyproject.toml envs/constraints.txt
 	$(PYTHON) -m venv .venv
