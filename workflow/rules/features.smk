@@ -140,6 +140,7 @@ rule histograms:
         **keys(
             "samplers", "descriptors", "bin_size", "step", "zooms", "min_contrast", "fade", "network", "network_hash"
         ),
+        **keys("outputs", "pixel_mean", "pixel_deviation"),
         **keys("selection", "keep", "encoding", "softness", "pooling", "regions"),
     shell:
         JOB

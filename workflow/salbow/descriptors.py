@@ -44,9 +44,8 @@ _NAMED = {
     "tokens": Descriptor(768, "salbow.vision.network:patch_tokens", grid=True, keys=("network", "network_hash")),
 }
 # A branch's layers come from one call, which returns each by name, with a summary of the whole picture.
-_LAYER = Descriptor(
-    384, "salbow.vision.network:layer_tokens", grid=True, keys=("descriptors", "size", "network", "network_hash")
-)
+_LAYER_KEYS = ("descriptors", "size", "network", "network_hash", "outputs", "pixel_mean", "pixel_deviation")
+_LAYER = Descriptor(384, "salbow.vision.network:layer_tokens", grid=True, keys=_LAYER_KEYS)
 LAYERS = {f"layer-{n}": _LAYER for n in range(1, 25)}
 BUILT_IN = _NAMED | LAYERS
 

@@ -75,6 +75,9 @@ class Sampling(Framing):
     fade: NonNegativeFloat = 0.0
     network: str = defaults.NETWORK
     network_hash: str = ""
+    outputs: Several[str] | None = None
+    pixel_mean: tuple[float, float, float] = defaults.PIXEL_MEAN
+    pixel_deviation: tuple[PositiveFloat, PositiveFloat, PositiveFloat] = defaults.PIXEL_DEVIATION
 
     @property
     def needs_network(self) -> bool:
@@ -260,6 +263,6 @@ def load_recipe(name: str | Path, changes: Mapping[str, Any] | None = None, besi
 
 
 def _anchored(branch: Branch) -> dict[str, str]:
-    """A folder of weights as an absolute path, so that jobs and the model find it from anywhere."""
+    """A folder or file of weights as an absolute path, so that jobs and the model find it from anywhere."""
     folder = os.path.expanduser(branch.network)  # noqa: PTH111
-    return {"network": os.path.realpath(folder)} if os.path.isdir(folder) else {}  # noqa: PTH112
+    return {"network": os.path.realpath(folder)} if os.path.exists(folder) else {}  # noqa: PTH110

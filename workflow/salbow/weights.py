@@ -10,6 +10,7 @@ from salbow.errors import SalbowError
 from salbow.fingerprints import digest
 
 FILES = ("config.json", "model.safetensors")
+ONNX = ".onnx"
 REVISIONS = {NETWORK: "ed25f3a31f01632728cabb09d1542f84ab7b0056"}  # on the hub
 HASHES = {NETWORK: "77c7f6c9ae44894011b0fbd9af7ada59"}  # of those revisions
 FETCHING = "Fetching"  # how each line about a download starts
@@ -17,7 +18,7 @@ _PATIENCE = 10  # seconds, for the hub's first answer
 
 
 def fetch_weights(network: str | Path = NETWORK) -> Path:
-    """The folder with config.json and model.safetensors: `network` itself, or the hub's model of that name.
+    """An ONNX file, or the folder with config.json and model.safetensors: `network` itself, or the hub's model.
 
     A model is downloaded once, which is told on stderr; after that the hub is not asked.
     """
@@ -47,6 +48,13 @@ def fetch_weights(network: str | Path = NETWORK) -> Path:
     return Path(paths[0]).parent
 
 
+def files_of(place: Path) -> list[Path]:
+    """Of what `fetch_weights` returned. Exporters may put a graph's weights beside it, as in model.onnx.data."""
+    if place.suffix == ONNX and not place.is_dir():
+        return [place, *(file for end in (".data", "_data") if (file := Path(f"{place}{end}")).is_file())]
+    return [place / file for file in FILES]
+
+
 def require_reachable(network: str) -> None:
     """That `fetch_weights` can work. Nothing is downloaded."""
     if not _at_hand(network):
@@ -57,6 +65,10 @@ def _at_hand(network: str) -> Path | None:
     if (folder := Path(network).expanduser()).is_dir():
         if missing := [file for file in FILES if not (folder / file).is_file()]:
             raise SalbowError(f"{folder} lacks {' and '.join(missing)}. Copy the files from the hub.")
+        return folder
+    if folder.suffix == ONNX:
+        if not folder.is_file():
+            raise SalbowError(f"There is no file {folder}. Give its path: as 'network' to train, or with --network.")
         return folder
     from huggingface_hub import try_to_load_from_cache
 
@@ -100,8 +112,8 @@ def checked_hash(network: str | Path, folder: Path, digests: Iterable[str], expe
 
 def verified(network: str, expected: str, folder: Path | None) -> dict[str, str]:
     """A recipe's keys for weights that are there and are the ones meant. `folder` stands in for the network."""
-    if folder and not folder.is_dir():
+    if folder and not (folder.is_dir() or folder.suffix == ONNX):
         raise SalbowError(f"{folder} is not a folder. Give the one that holds {' and '.join(FILES)} of {network}.")
     place = fetch_weights(folder or network)
-    found = checked_hash(network, place, (digest((place / file).read_bytes()) for file in FILES), expected)
+    found = checked_hash(network, place, (digest(file.read_bytes()) for file in files_of(place)), expected)
     return {"network": str(folder or network), "network_hash": found}

@@ -13,7 +13,7 @@ from salbow.pipeline.artifacts import read
 from salbow.pipeline.keys import module_of, software
 from salbow.pipeline.plan import Plan, Shard
 from salbow.recipe import Branch, Recipe
-from salbow.weights import FILES, HASHES, checked_hash
+from salbow.weights import HASHES, checked_hash, files_of
 
 _SHARD_PIXELS = 2**26  # a job holds its pictures in memory
 
@@ -65,7 +65,7 @@ def pinned(plan: Plan, recipe: Recipe) -> Recipe:
     def pin(branch: Branch) -> dict[str, str]:
         if plan.whole(path := weights(plan, branch.network)):
             folder = Path(read(Path(path))["folder"])
-            if all(found := _digests(plan, [str(folder / file) for file in FILES])):
+            if all(found := _digests(plan, list(map(str, files_of(folder))))):
                 return {"network_hash": checked_hash(branch.network, folder, found, branch.network_hash)}
             plan.remake(path)
         plan.wait_for(path)

@@ -11,16 +11,15 @@ from typing import Any
 import cv2
 import numpy as np
 
-from salbow.defaults import NETWORK
+from salbow.defaults import NETWORK, PIXEL_DEVIATION, PIXEL_MEAN
 from salbow.errors import SalbowError
 from salbow.fingerprints import digest
-from salbow.weights import FILES, checked_hash, fetch_weights
+from salbow.vision.runtime import Layer, on_grid, resized, start
+from salbow.weights import FILES, ONNX, checked_hash, fetch_weights, files_of
 
 _PATCHES = 256  # of `patch_tokens`
-_MOST = 64  # patches along a side: attention's time grows as the fourth power of this
+_LARGEST = 896  # pixels along a side: attention's time grows as the fourth power of this
 _LOADING = threading.Lock()
-
-Layer = tuple[np.ndarray, np.ndarray]  # tokens (rows, columns, width), and a summary (width,) of the whole picture
 
 
 def patch_tokens(image: np.ndarray, network: str | Path = NETWORK, network_hash: str = "") -> np.ndarray:
@@ -37,23 +36,43 @@ def patch_tokens(image: np.ndarray, network: str | Path = NETWORK, network_hash:
 
 
 def layer_tokens(
-    image: np.ndarray, descriptors: Sequence[str], size: int, network: str | Path = NETWORK, network_hash: str = ""
+    image: np.ndarray,
+    descriptors: Sequence[str],
+    size: int,
+    network: str | Path = NETWORK,
+    network_hash: str = "",
+    outputs: tuple[str, ...] | None = None,
+    pixel_mean: Sequence[float] = PIXEL_MEAN,
+    pixel_deviation: Sequence[float] = PIXEL_DEVIATION,
 ) -> dict[str, Layer]:
-    """The tokens and the class token after each layer that `descriptors` name, as "layer-6", from one pass.
+    """The tokens and the summary of each layer that `descriptors` name, as "layer-6", from one pass.
 
-    The picture is resized to about `size` squared pixels. Each token is brought to mean 0 and variance 1.
+    The picture is resized to about `size` squared pixels. The last three arguments are for an ONNX file, whose layers
+    are its outputs.
     """
-    numbers = tuple(int(name.removeprefix("layer-")) for name in descriptors)
+    numbers, size = tuple(int(name.removeprefix("layer-")) for name in descriptors), min(size, _LARGEST)
+    if Path(network).suffix == ONNX and not Path(network).is_dir():
+        with _LOADING:
+            exported = _exported(network, network_hash, outputs, numbers)
+        return dict(zip(descriptors, exported.layers(image, size, pixel_mean, pixel_deviation), strict=True))
     with _LOADING:
         run = _dinov2(network, network_hash, numbers)
-    layers, grid = run(image, lambda side: min(round(size / side), _MOST) ** 2)
-    return {name: _layer(tokens, grid) for name, tokens in zip(descriptors, layers, strict=True)}
+    layers, grid = run(image, lambda side: round(size / side) ** 2)
+    return {name: on_grid(tokens, grid) for name, tokens in zip(descriptors, layers, strict=True)}
 
 
-def _layer(tokens: np.ndarray, grid: tuple[int, int]) -> Layer:
-    tokens -= tokens.mean(axis=1, keepdims=True)
-    tokens /= np.sqrt(np.einsum("ij,ij->i", tokens, tokens) / tokens.shape[1] + 1e-6)[:, None]
-    return tokens[-math.prod(grid) :].reshape(*grid, -1), tokens[0]
+def _contents(network: str | Path, network_hash: str) -> tuple[Path, dict[str, bytes]]:
+    place = fetch_weights(network)
+    files = {file.name: file.read_bytes() for file in files_of(place)}
+    checked_hash(network, place, map(digest, files.values()), network_hash)
+    return place, files
+
+
+@functools.cache
+def _exported(network: str | Path, network_hash: str, outputs: tuple[str, ...] | None, layers: tuple[int, ...]) -> Any:
+    from salbow.vision.exported import Exported
+
+    return Exported(*_contents(network, network_hash), outputs, layers)
 
 
 @functools.cache
@@ -63,18 +82,16 @@ def _dinov2(network: str | Path, network_hash: str, layers: tuple[int, ...]) -> 
 
     from salbow.vision import dinov2
 
-    folder = fetch_weights(network)
-    files = [(folder / name).read_bytes() for name in FILES]
-    checked_hash(network, folder, map(digest, files), network_hash)
+    folder, files = _contents(network, network_hash)
     try:
-        config, tensors = json.loads(files[0]), dinov2.read_tensors(files[1])
+        config, tensors = json.loads(files[FILES[0]]), dinov2.read_tensors(files[FILES[1]])
         depth, side = config["num_hidden_layers"], config["patch_size"]
         model = dinov2.graph(config, tensors, [min(n, depth) for n in layers])
     except (KeyError, ValueError, SafetensorError) as error:
         raise SalbowError(f"{folder} is damaged, or not a DINOv2 model like {NETWORK}: {error!r}") from error
     if max(layers, default=0) > depth:
         raise SalbowError(f"{network} has {depth} layers, so there is no layer-{max(layers)}. Change 'descriptors'.")
-    session, square = _session(model), tensors["embeddings.position_embeddings"][0, 1:]
+    session, square = start(model), tensors["embeddings.position_embeddings"][0, 1:]
     square = square.reshape(math.isqrt(len(square)), -1, square.shape[1])
     positions = functools.lru_cache(16)(lambda rows, columns: _resample(_resample(square, rows), columns))
 
@@ -82,7 +99,7 @@ def _dinov2(network: str | Path, network_hash: str, layers: tuple[int, ...]) -> 
         aspect, count = image.shape[0] / image.shape[1], patches(side)
         short = max(1, round(math.sqrt(count * min(aspect, 1 / aspect))))
         rows, columns = (short, count // short) if aspect < 1 else (count // short, short)
-        pixels = _resized(image, rows * side, columns * side).reshape(rows, side, columns, side, 3)
+        pixels = resized(image, rows * side, columns * side).reshape(rows, side, columns, side, 3)
         inputs = {
             "pixels": pixels.transpose(0, 2, 4, 1, 3).reshape(1, rows * columns, -1).astype(np.float32),
             "positions": positions(rows, columns).reshape(1, rows * columns, -1),
@@ -90,21 +107,6 @@ def _dinov2(network: str | Path, network_hash: str, layers: tuple[int, ...]) -> 
         return [output[0] for output in session.run(None, inputs)], (rows, columns)
 
     return run
-
-
-def _session(model: Any) -> Any:
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    return onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
-
-
-def _resized(image: np.ndarray, height: int, width: int) -> np.ndarray:
-    shrinks = height <= image.shape[0] and width <= image.shape[1]
-    rgb = cv2.cvtColor(image, cv2.COLOR_GRAY2RGB) if image.ndim == 2 else image
-    return cv2.resize(rgb, (width, height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC)
 
 
 def _resample(grid: np.ndarray, length: int) -> np.ndarray:
