@@ -12,9 +12,8 @@ from salbow.features.coder import Coder
 from salbow.features.encoder import Codes
 from salbow.model import Model
 from salbow.pictures import Source, UnreadablePicture, rgb
-from salbow.vision.comparison import thumbnail
+from salbow.vision.comparison import LEAST, thumbnail
 
-_LEAST = 128  # pixels along the longer side of what a thumbnail is made from, as in training
 _BATCH = 64  # pictures that share one pass over the model's arrays
 
 
@@ -42,6 +41,6 @@ def answers(
 def _encode(coder: Coder, thumbnails: bool, source: Source) -> Codes | UnreadablePicture:
     try:
         codes = coder.encode(pixels := coder.pixels(source))
-        return codes | ({"thumbnail": thumbnail(rgb(pixels(max(coder.blocks[0].size, _LEAST))))} if thumbnails else {})
+        return codes | ({"thumbnail": thumbnail(rgb(pixels(max(coder.blocks[0].size, LEAST))))} if thumbnails else {})
     except UnreadablePicture as error:
         return error

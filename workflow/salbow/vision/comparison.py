@@ -10,6 +10,7 @@ from salbow.vision.alignment import aligned, in_pixels
 from salbow.vision.texture import SAME_SCENE, agreement
 
 SIDE, HALF, COARSE = 96, 48, 32
+LEAST = 128  # pixels that a picture is decoded at for its thumbnail, however few a recipe takes
 _SHAPES = {"grey": (SIDE, SIDE), "chroma": (HALF, HALF, 2), "coarse": (COARSE, COARSE), "size": (2,)}
 THUMBNAIL = np.dtype([(name, np.uint8, shape) for name, shape in _SHAPES.items()])
 BURNT, BRIGHT = 0.85, 0.55  # shares of white

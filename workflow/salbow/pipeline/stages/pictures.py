@@ -9,9 +9,7 @@ from salbow.errors import SalbowError
 from salbow.fingerprints import digest
 from salbow.pictures import UnreadablePicture, decode, extent, rgb
 from salbow.pipeline.artifacts import names
-from salbow.vision.repeats import thumbnail
-
-_LEAST = 128  # pixels along the longer side of what a thumbnail is made from
+from salbow.vision.comparison import LEAST, thumbnail
 
 
 def run(files: dict[str, Any], size: int) -> dict[str, Any]:
@@ -25,7 +23,7 @@ def run(files: dict[str, Any], size: int) -> dict[str, Any]:
         except UnreadablePicture as error:
             unreadable[name] = error.reason
         else:
-            thumbnails.append(thumbnail(rgb(pixels[name] if size >= _LEAST else decode(content, _LEAST).pixels)))
+            thumbnails.append(thumbnail(rgb(pixels[name] if size >= LEAST else decode(content, LEAST).pixels)))
             notes |= {name: note} if note else {}
     extents = {name: extent(values) for name, values in pixels.items()}
     found = {"files": list(files.items()), "found": [unreadable, notes, extents], "pictures": len(files)}
