@@ -12,7 +12,7 @@ run: .venv/installed-$(EXTRAS)
 	@echo "Open results/demo/report.html"
 
 test: .venv/installed-$(EXTRAS)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 3 --dist loadfile
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check

@@ -5,8 +5,19 @@ from running import ROOT, run
 
 # A part imports only the parts before it.
 ORDER = [
-    *("errors", "defaults", "links", "files", "fingerprints", "cores", "spreadsheet", "hdf5", "simd", "jit"),
-    *("pictures", "weights", "vision", "learning", "datasets", "settings", "descriptors", "recipe", "experiment"),
+    *("errors", "defaults", "links", "files", "fingerprints", "cores", "spreadsheet", "hdf5", "tables", "simd", "jit"),
+    *(
+        "pictures",
+        "weights",
+        "relay",
+        "vision",
+        "learning",
+        "datasets",
+        "settings",
+        "descriptors",
+        "recipe",
+        "experiment",
+    ),
     *("features", "model", "prediction", "explanation", "report", "configuration", "pipeline", "classifier"),
     *("commands", "cli", "__init__"),
 ]

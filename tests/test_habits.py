@@ -31,6 +31,16 @@ def test_own_pictures_end_in_a_model_and_a_report(own):
     assert "Nothing to be done" in snakemake("--cores", 2, *own[1]).stderr
 
 
+def test_an_edit_of_the_pictures_is_noticed_and_so_is_its_undoing(own):
+    photos, before = own[0].parent / "photos", (own[0] / "train/split.csv").read_text()
+    (photos / "cat/00.png").rename(own[0] / "aside.png")
+    snakemake("--cores", 2, *own[1])
+    assert len(rows(own[0] / "train/split.csv")) == 47
+    (own[0] / "aside.png").rename(photos / "cat/00.png")
+    snakemake("--cores", 2, *own[1])
+    assert (own[0] / "train/split.csv").read_text() == before
+
+
 def test_a_results_path_is_a_target_and_follows_the_settings(own):
     model = own[0] / "train/model.h5"
     first = model.read_bytes()

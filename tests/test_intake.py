@@ -32,7 +32,9 @@ def folder(tmp_path):
 def look(folder, find_repeats=True, meanwhile=lambda: None):
     intake = Intake(Plan(folder.parent / "artifacts", 2), read_dataset(folder))
     meanwhile()
-    return carry_out(intake.plan, lambda: intake.survey(Recipe(), find_repeats=find_repeats)).dataset
+    return carry_out(
+        intake.plan, lambda: intake.survey(Recipe(), (lambda same: same) if find_repeats else None)
+    ).dataset
 
 
 def test_digests_repeats_and_bad_files(folder):
@@ -97,4 +99,4 @@ def test_old_shards_are_kept_and_new_pictures_get_their_own(tmp_path):
     assert first == {tuple(range(start, start + 20, 2)) for start in (0, 20, 40)}
     assert cut([*range(4, 60, 2), 5, 25]) == first | {(5, 25)}
     assert cut([0, *range(20, 60, 2)]) - first == {(0,)}
-    assert tuple(range(2, 20, 2)) not in first and tuple(range(0, 20, 2)) not in cut(range(2, 60, 2), forced=True)
+    assert tuple(range(0, 20, 2)) not in cut(range(2, 60, 2), forced=True)

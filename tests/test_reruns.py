@@ -2,13 +2,15 @@
 
 import os
 import shutil
+import sys
 
 import h5py
 import numpy as np
 import pytest
 from PIL import Image
 
-from running import SMALL, artifacts, rows, stages, train
+from running import SMALL, artifacts, rows, salbow, stages, train
+from salbow.model import Model
 
 ENCODING = {"pictures", "saliency", "lambda", "diffusion", "sift", "codebook", "histograms", "appearance"}
 WORDS = {"recipe": "dense", "set": {"size": 80, "words": 24, "sample": 2000, "shard_size": 16}}
@@ -99,3 +101,26 @@ def test_split_csv_repeats_the_run_from_any_folder(make_photos, tmp_path, config
     for name in ("predictions.csv", "split.csv", "model.h5"):
         assert (out / name).read_bytes() == (tmp_path / "again" / name).read_bytes()
     assert stages(rerun(out / "split.csv", out, recipe=config["recipe"], set=config["set"])).keys() <= {"report"}
+
+
+def test_removing_the_picture_that_a_job_fails_on_mends_the_run(make_photos, tmp_path):
+    photos, out = make_photos(tmp_path / "photos", split=False, count=4), tmp_path / "run"
+    Image.new("RGB", (64, 64)).save(photos / "cat/black.png")
+    (tmp_path / "fussy.py").write_text(
+        "import salbow\nFUSSY = salbow.Descriptor(3, lambda p: p[::8, ::8] * (1 / int(p.max())), grid=True)"
+    )
+    options = ["--recipe", "dense", "--set=descriptors=fussy:FUSSY", "--set=encoding=mean", "--set=pooling=sum"]
+    there = {"env": os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}}
+    assert "black.png" in salbow("train", photos, "--out", out, *options, fails=True, **there).stderr
+    (photos / "cat/black.png").unlink()
+    (photos / "cat/00.png").rename(photos / "cup/moved.png")
+    salbow("train", photos, "--out", out, *options, **there)
+    assert len(rows(out / "predictions.csv")) == 12
+
+
+def test_an_owners_split_outranks_their_folds(make_photos, tmp_path):
+    paths = sorted(make_photos(tmp_path / "photos", split=False, count=4).glob("*/*"))
+    lines = [f"{p},{p.parent.name},{'test,-1' if n % 4 == 0 else f'train,{n % 2}'}" for n, p in enumerate(paths)]
+    (tmp_path / "t.csv").write_text("\n".join(["path,label,split,fold", *lines]))
+    train(tmp_path / "t.csv", tmp_path / "run", **STOCK)
+    assert len(Model.load(tmp_path / "run/model.h5").learned.digests) == 9

@@ -93,6 +93,8 @@ def test_given_split_is_honoured_and_its_faults_noted():
 def test_given_folds_are_honoured_and_a_new_row_joins_its_group():
     split = with_split(dataset("abababa", "x     x", folds="112233 "))
     assert "".join(p.fold for p in split.pictures) == "1122331" and set(scored(split)) == {1}
+    added = with_split(dataset("abababa", roles=("test",) * 7, folds="112233 "))
+    assert added.n_splits == 3 and set(scored(added)) == {1}
     one = with_split(dataset("ababab", roles=("test", "test", *["train"] * 4), folds="112233"))
     assert one.folded and scored(one) == [1, 1, 0, 0, 0, 0]
     edited = with_split(dataset("ababab", roles=("test", "train", "train", "test", "train", "train"), folds="112233"))
@@ -103,6 +105,7 @@ def test_given_folds_are_honoured_and_a_new_row_joins_its_group():
     ("data", "message"),
     [
         (dataset("", skipped=[("a.jpg", "corrupt")]), "a.jpg: corrupt"),
+        (dataset("ab", roles=("train", "train")), "Nothing is left to test on"),
         (dataset("aaa"), "only one class"),
         (dataset("ab", roles=("train", "test")), "needs two classes"),
     ],

@@ -258,10 +258,12 @@ def test_a_split_in_the_paths(read, tmp_path, rows, roles):
     assert [role for p in read("path,label\n" + rows.replace(" ", "\n")).pictures for role in p.roles] == roles
 
 
-def test_folds_leave_the_roles_as_written(read):
+def test_an_owners_split_outranks_folds(read):
     dataset = read(columns("label,Fold,split", "x,0,train", "y,1,", "x,,val"))
-    assert [(p.fold, p.roles) for p in dataset.pictures] == [("0", ("train",)), ("1", ()), ("", ("val",))]
-    assert dataset.notes == ["Columns taken: path for paths; label for labels; split for the split; Fold for folds."]
+    assert [(p.fold, p.roles) for p in dataset.pictures] == [("", ("train",)), ("", ("test",))]
+    folded = read(columns("label,Fold,split", "x,0,train", "y,1,"))
+    assert [(p.fold, p.roles) for p in folded.pictures] == [("0", ("train",)), ("1", ())]
+    assert folded.notes == ["Columns taken: path for paths; label for labels; split for the split; Fold for folds."]
 
 
 def test_labels_from_the_paths(read):

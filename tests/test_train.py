@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import salbow as api
-from running import artifacts, rows, salbow, small, stages, train
+from running import artifacts, experiment, rows, salbow, small, stages, train
 from salbow.datasets.dataset import Dataset, Picture
 from salbow.errors import SalbowError
 from salbow.learning.limits import KERNEL_LIMIT
@@ -128,6 +128,13 @@ def test_one_group_gives_a_model_and_says_why_there_is_no_score(make_photos, tmp
     metrics = json.loads((tmp_path / "run/metrics.json").read_text())
     assert metrics["balanced_accuracy"] is None and "of one group" in metrics["verdict"][0]
     assert api.load(tmp_path / "run/model.h5").predict([photos / "cup/00.png"]) == ["cup"]
+
+
+def test_a_second_folder_for_the_same_artifacts_is_protected_too(copy, tmp_path):
+    (tmp_path / "other").mkdir()
+    (tmp_path / "other/split.csv").write_text("mine")
+    with pytest.raises(SalbowError, match="would overwrite"):
+        experiment("train", images=str(tmp_path / "photos"), results=tmp_path / "run/artifacts", out=tmp_path / "other")
 
 
 def test_the_users_own_files_are_not_overwritten(trained, tmp_path):

@@ -13,15 +13,15 @@ JOB = f"{RUN.command} {{input.spec:q}} {{log:q}}"
 
 
 def artifact(stage):
-    return f"{ROOT}/{stage}/{{key,[0-9a-f]{{16}}}}/{{part,\\w+}}.h5"
+    return f"{ROOT / stage}/{{key,[0-9a-f]{{16}}}}/{{part,\\w+}}.h5"
 
 
 def log_of(stage):
-    return f"{ROOT}/logs/{stage}/{{key}}/{{part}}.log"
+    return f"{ROOT / 'logs' / stage}/{{key}}/{{part}}.log"
 
 
 def benchmark_of(stage):
-    return f"{ROOT}/benchmarks/{stage}/{{key}}/{{part}}.tsv"
+    return f"{ROOT / 'benchmarks' / stage}/{{key}}/{{part}}.tsv"
 
 
 def spec(wildcards):
@@ -74,4 +74,5 @@ def list_reports():
     if RUN.published and not RUN.config.out:
         from salbow.report.page import write_index
 
-        print(f"The reports are listed in {write_index(ROOT)}", file=sys.stderr)
+        if write_index(ROOT / "index.html"):
+            print(f"The reports are listed in {ROOT / 'index.html'}", file=sys.stderr)

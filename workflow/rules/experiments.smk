@@ -25,7 +25,7 @@ rule report:
 rule download:
     """Fetch the papers' data sets into the data folder."""
     log:
-        f"{ROOT}/logs/download.log",
+        ROOT / "logs" / "download.log",
     localrule: True
     run:
         download_data()
@@ -42,7 +42,7 @@ for experiment in RUN.config.files:
         output:
             **published(experiment),
         log:
-            f"{ROOT}/logs/{experiment}.log",
+            ROOT / "logs" / f"{experiment}.log",
         localrule: True
         conda:
             ENVIRONMENT

@@ -53,6 +53,7 @@ checkpoint survey:
         benchmark_of("survey")
     conda:
         ENVIRONMENT
+    threads: 2
     resources:
         **doubling(mem_mb=4000, runtime=30),
     params:

@@ -132,10 +132,10 @@ class _Numbered(Dataset):
 def _planned(intake: Intake, recipe: Recipe) -> str:
     """The artifact of the model of all the pictures."""
     recipe = pinned(intake.plan, recipe)
-    dataset, levels, _ = intake.survey(recipe, find_repeats=True)
+    dataset, levels, _ = intake.survey(recipe, lambda dataset: replace(dataset, pictures=merge_groups(dataset)))
     if dataset.skipped:
         raise UnreadablePicture(*dataset.skipped[0])
-    return Training(intake, replace(dataset, pictures=merge_groups(dataset)), recipe, levels).model()
+    return Training(intake, dataset, recipe, levels).model()
 
 
 def _labels(y: Any) -> tuple[np.ndarray, list[np.ndarray], bool]:

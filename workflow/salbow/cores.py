@@ -28,6 +28,7 @@ _WORTH_PROCESSES = 100  # pictures: a new process spends about a second on impor
 _CHUNK = 16  # pictures that share one trip to a process
 _pools: dict[int, Any] = {}
 _choosing = threading.Lock()
+atexit.register(_pools.clear)  # while the modules that their finalisers use are still there
 
 
 def available() -> int:

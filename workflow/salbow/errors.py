@@ -16,5 +16,6 @@ def briefly() -> Iterator[None]:
     try:
         yield
     except (SalbowError, OSError) as error:
-        print(f"Error: {error}", file=sys.__stderr__, flush=True)
+        tidy = "\r\033[K\033[?25h" if sys.__stderr__ and sys.__stderr__.isatty() else ""  # after a progress bar
+        print(f"{tidy}Error: {error}", file=sys.__stderr__, flush=True)
         os._exit(1)

@@ -1,5 +1,7 @@
-"""Files that are whole or absent, never half written, and folders that one run writes at a time."""
+"""Files that are whole or absent, folders that one run writes at a time, and logs."""
 
+import os
+import sys
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -37,3 +39,18 @@ def lock(root: Path) -> None:
         _locks.setdefault(root.resolve(), filelock.FileLock(root.resolve() / "lock", thread_local=False)).acquire(0)
     except filelock.Timeout:
         raise SalbowError(f"Another salbow run is using {root}. Wait for it, or use another folder.") from None
+
+
+@contextmanager
+def errors_to(log: Path) -> Iterator[None]:
+    """Send standard error to a file, that of native code and of children too. `sys.__stderr__` stays as it was."""
+    theirs = sys.__stderr__
+    with open(os.dup(2), "w", errors="backslashreplace") as terminal:  # noqa: PTH123
+        with log.open("w") as file:
+            os.dup2(file.fileno(), 2)
+        sys.__stderr__ = terminal  # type: ignore[misc]
+        try:
+            yield
+        finally:
+            os.dup2(terminal.fileno(), 2)
+            sys.__stderr__ = theirs  # type: ignore[misc]

@@ -22,8 +22,10 @@ from pydantic import (
 
 from salbow import defaults, settings
 from salbow.descriptors import LAYERS, descriptor
+from salbow.errors import SalbowError
 from salbow.fingerprints import fingerprint
 from salbow.learning.grids import n_cells
+from salbow.learning.limits import KERNEL_LIMIT, STREAM_LIMIT
 from salbow.pictures import Levels, n_triples
 from salbow.settings import Settings
 
@@ -226,6 +228,21 @@ class Recipe(Branch, Fitting):
     def networks(self) -> set[str]:
         """The pretrained networks that it needs."""
         return {branch.network for branch in self.whole_branches if branch.needs_network}
+
+    def require_streaming(self, count: int, levels: Levels) -> None:
+        """That the classifier can be fitted with no kernel, from the products of its codes' values."""
+        one, every = (sum(block.code_length for block in self.blocks(some)) for some in ((), levels))
+        limit = f"takes at most {KERNEL_LIMIT:,}; there are {count:,}"
+        if (self.classifier, self.kernel) != ("ridge", "linear") or one > STREAM_LIMIT:
+            raise SalbowError(
+                f"This recipe compares every pair of training pictures, and {limit}. "
+                "Use 'default', 'fast' or 'pretrained', which take more."
+            )
+        if every > STREAM_LIMIT:
+            raise SalbowError(
+                f"These pictures' channels give {every:,} values a picture. Past {STREAM_LIMIT:,}, a fit compares "
+                f"every pair of training pictures, and {limit}. Use fewer pictures, channels or 'words'."
+            )
 
     def with_networks(self, changes: Callable[[Branch], dict[str, str]]) -> Self:
         """With changes to each branch that runs a network."""

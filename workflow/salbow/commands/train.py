@@ -3,9 +3,7 @@
 import contextlib
 import json
 import os
-import sys
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +12,12 @@ from salbow.commands.progress import showing_progress
 from salbow.configuration import TRAIN, Config
 from salbow.cores import available
 from salbow.errors import SalbowError
-from salbow.files import lock, write_whole
+from salbow.files import errors_to, lock, write_whole
 from salbow.pipeline.keys import ARTIFACTS, PROGRESS
 from salbow.report.files import METRICS, MODEL, REPORT
+from salbow.report.publishing import protect
+
+_CONFIG = ARTIFACTS / "salbow-config.json"
 
 
 def train(given: dict[str, Any], out: Path, *, cores: int | None, profile: str | None, dry_run: bool) -> None:
@@ -27,20 +28,20 @@ def train(given: dict[str, Any], out: Path, *, cores: int | None, profile: str |
     from salbow.pipeline import workers
 
     arguments = [TRAIN, "--snakefile", settings.HOME / "workflow/Snakefile", "--cores", "all" if profile else cores]
-    arguments += ["--workflow-profile", settings.HOME / "profiles/default", "--configfile", ARTIFACTS / "config.json"]
+    arguments += ["--workflow-profile", settings.HOME / "profiles/default", "--configfile", _CONFIG]
     if profile:
         places = (Path(profile).absolute(), settings.HOME / "profiles" / profile)
         arguments += ["--profile", next((place for place in places if place.is_dir()), profile)]
     if paths := os.environ.get("PYTHONPATH"):
         os.environ["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, paths.split(os.pathsep)))
 
+    protect(out)
     lock(out / ARTIFACTS)
     values = config.model_dump(mode="json") | {"results": str(ARTIFACTS), "out": "."}
-    write_whole(out / ARTIFACTS / "config.json", json.dumps(values, indent=2).encode())
-    (out / ARTIFACTS / PROGRESS).unlink(missing_ok=True)
+    write_whole(out / _CONFIG, json.dumps(values, indent=2).encode())
     log = out / ARTIFACTS / "snakemake.log"
     # Snakemake sees only relative paths, so nothing in the folder's name is special.
-    with _errors_to(log), contextlib.chdir(out), showing_progress(ARTIFACTS / PROGRESS):
+    with errors_to(log), contextlib.chdir(out), showing_progress(ARTIFACTS / PROGRESS):
         if not profile:
             workers.warm_up(cores)
         from snakemake.cli import main
@@ -67,18 +68,3 @@ def _describe(config: Config, out: Path, cores: int) -> None:
     with tempfile.TemporaryDirectory(prefix="salbow-") as folder:
         trial = Trial(Plan(Path(folder), cores), TRAIN, config.model_copy(update={"out": out}))
         print(summary(carry_out(trial.plan, lambda: trial.surveyed.dataset)))
-
-
-@contextlib.contextmanager
-def _errors_to(log: Path) -> Iterator[None]:
-    """All that Snakemake and its commands say goes to the log. `sys.__stderr__` is still the terminal."""
-    theirs = sys.__stderr__
-    with open(os.dup(2), "w", errors="backslashreplace") as terminal:  # noqa: PTH123
-        with log.open("w") as file:
-            os.dup2(file.fileno(), 2)
-        sys.__stderr__ = terminal  # type: ignore[misc]
-        try:
-            yield
-        finally:
-            os.dup2(terminal.fileno(), 2)
-            sys.__stderr__ = theirs  # type: ignore[misc]

@@ -150,16 +150,15 @@ def _split_by_paths(dataset: Dataset) -> Dataset:
 
 
 def _settle_roles(dataset: Dataset) -> Dataset:
-    if any(picture.fold for picture in dataset.pictures):
-        return dataset
-    roles = {role for picture in dataset.pictures for role in picture.roles}
-    if len(roles) == 1:
-        return replace(dataset, pictures=[picture._replace(roles=()) for picture in dataset.pictures])
+    unused = [(p.name, "in no part of the split") for p in dataset.pictures if set(p.roles) == {"unused"}]
+    pictures = [p for p in dataset.pictures if set(p.roles) != {"unused"}]
+    roles, notes = {role for p in pictures for role in p.roles}, dataset.notes
+    if len(roles) == 1 and not any(p.fold for p in pictures):
+        pictures = [picture._replace(roles=()) for picture in pictures]
     if roles == {"train", "val"}:
-        pictures = [p._replace(roles=("test",)) if p.roles == ("val",) else p for p in dataset.pictures]
-        note = "There are no test pictures, so the validation pictures are held out and scored instead."
-        return replace(dataset, pictures=pictures, notes=[*dataset.notes, note])
-    return dataset
+        pictures = [p._replace(roles=("test",)) if p.roles == ("val",) else p for p in pictures]
+        notes = [*notes, "There are no test pictures, so the validation pictures are held out and scored instead."]
+    return replace(dataset, pictures=pictures, skipped=dataset.skipped + unused, notes=notes)
 
 
 def _doubts(dataset: Dataset) -> list[str]:

@@ -1,12 +1,12 @@
 """Which pictures are scored, and by which fit: the user's own split or folds, or else folds that are drawn fairly."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from salbow.datasets.dataset import Dataset, Picture, Role
+from salbow.datasets.names import some
 from salbow.errors import SalbowError
 from salbow.fingerprints import fingerprint
 from salbow.learning.folds import folds
@@ -31,7 +31,7 @@ def with_split(dataset: Dataset, seed: int = 0, n_folds: int | None = None, *, l
     dataset = replace(dataset, pictures=merge_groups(dataset))
     if not n_folds and (scored := _given_folds(dataset.pictures)):
         dataset = _folded(_complete(dataset, seed), scored)
-    elif not n_folds and any("test" in p.roles or "val" in p.roles for p in dataset.pictures):
+    elif not n_folds and any("test" in p.roles or (p.roles and not p.fold) for p in dataset.pictures):
         dataset = _given_split(dataset)
     else:
         dataset = _drawn(dataset, seed, n_folds or (1 if learns else FOLDS))
@@ -61,11 +61,11 @@ def merge_groups(dataset: Dataset) -> list[Picture]:
 
 def _given_split(dataset: Dataset) -> Dataset:
     pictures = [p._replace(roles=p.roles or ("train",), fold="") for p in dataset.pictures]
-    if not any(p.roles == ("test",) for p in pictures):
-        pictures = [p._replace(roles=("test",)) if p.roles == ("val",) else p for p in pictures]
-    learned = {label for p in pictures if p.roles == ("train",) for label in p.labels}
+    if not any("test" in p.roles for p in pictures):
+        raise SalbowError("Nothing is left to test on: none of the split's test pictures can be read.")
+    learned = {label for p in pictures if p.roles[0] == "train" for label in p.labels}
     if len(learned) < 2:
-        raise SalbowError(f"The split has training pictures of {_some(learned) or 'no class'}, and needs two classes.")
+        raise SalbowError(f"The split has training pictures of {some(learned) or 'no class'}, and needs two classes.")
     return replace(dataset, pictures=pictures)
 
 
@@ -74,7 +74,12 @@ def _given_folds(pictures: list[Picture]) -> list[str]:
     roles = defaultdict[str, set[Role]](set)
     for picture in pictures:
         roles[picture.fold].update(picture.roles)
-    if roles.pop("", set()) - {"train"} or len(roles) < 2 or any(len(r) > 1 or "val" in r for r in roles.values()):
+    loose = roles.pop("", set()) - {"train"}  # which count for nothing where every fold is scored
+    if (
+        (loose and {"train"} in roles.values())
+        or len(roles) < 2
+        or any(len(r) > 1 or "val" in r for r in roles.values())
+    ):
         return []
     return sorted([fold for fold in roles if "test" in roles[fold]] or roles, key=lambda fold: (len(fold), fold))
 
@@ -134,18 +139,18 @@ def _warnings(dataset: Dataset) -> list[str]:
         return [f"{why}, or are copies, so none can be held out fairly. Add pictures of other specimens."]
     tested = [p for p in pictures if "test" in p.roles]
     learned = pictures if dataset.folded else [p for p in pictures if "train" in p.roles]
-    train, test = (Counter(label for p in some for label in p.labels) for some in (learned, tested))
+    train, test = (Counter(label for p in part for label in p.labels) for part in (learned, tested))
     if len(tested) < FEW_TESTED:
         notes.append(
             f"With so few test pictures ({len(tested)}) the score means little: "
             f"each moves it by {100 / len(tested):.0f} points."
         )
     if few := [label for label in classes if 0 < train[label] < FEW_IN_CLASS]:
-        notes.append(f"Too few training pictures (under {FEW_IN_CLASS}) to learn much of: {_some(few)}.")
+        notes.append(f"Too few training pictures (under {FEW_IN_CLASS}) to learn much of: {some(few)}.")
     if untested := [label for label in classes if not test[label]]:
-        notes.append(f"No test pictures, so the score says nothing about: {_some(untested)}.")
+        notes.append(f"No test pictures, so the score says nothing about: {some(untested)}.")
     if unlearned := [label for label in classes if test[label] and not train[label]]:
-        notes.append(f"Tested but absent from training, so always wrong: {_some(unlearned)}.")
+        notes.append(f"Tested but absent from training, so always wrong: {some(unlearned)}.")
     sides = defaultdict(set)
     for picture in pictures:
         sides[picture.group].add(tuple(role == "test" for role in picture.roles if role != "unused"))
@@ -155,8 +160,3 @@ def _warnings(dataset: Dataset) -> list[str]:
             "or share its group, so the score may be too high."
         )
     return notes
-
-
-def _some(labels: Iterable[str]) -> str:
-    names = list(labels)
-    return ", ".join(names[:8]) + (f" and {len(names) - 8} more" if len(names) > 8 else "")

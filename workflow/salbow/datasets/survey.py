@@ -22,7 +22,8 @@ def surveyed(dataset: Dataset, found: Findings) -> Dataset:
     pictures, skipped, sets = list[Picture](), list(dataset.skipped), defaultdict(list)
     for picture in dataset.pictures:
         if picture.digest and picture.digest not in found.unreadable:
-            sets[found.originals.get(picture.digest, picture.digest)].append(len(pictures))
+            if set(picture.roles) != {"unused"}:
+                sets[found.originals.get(picture.digest, picture.digest)].append(len(pictures))
             pictures.append(picture)
         else:
             skipped.append((picture.name, found.unreadable.get(picture.digest) or _unopened(picture.path)))
@@ -36,7 +37,7 @@ def levels_of(dataset: Dataset, found: Findings) -> Levels:
     """Test pictures of a given split have no say in them, but must be of the same kind as the rest."""
     names = {p.digest: p.name for p in dataset.pictures}
     levels = choose_levels(found.extents.values(), [names[digest] for digest in found.extents])
-    learned = {p.digest for p in dataset.pictures if set(p.roles) - {"test", "unused"} or p.fold or not p.roles}
+    learned = {p.digest for p in dataset.pictures if set(p.roles) - {"test", "unused"} or dataset.folded or not p.roles}
     return levels and (choose_levels([e for digest, e in found.extents.items() if digest in learned]) or levels)
 
 

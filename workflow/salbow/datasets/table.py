@@ -122,6 +122,8 @@ def _pictures(
     rows = [rows[at] for at, _, _ in kept]
     (labels, several), roles = labels_of(header, rows, columns), roles_of(header, rows, columns)
     folds = ["" if columns.fold is None or role_named(row[columns.fold]) else row[columns.fold].strip() for row in rows]
+    if columns.file is None and len({role for role in roles if role}) > 1:  # an owner's split outranks their folds
+        folds = [""] * len(folds)
     needs_role = any(roles) and not any(folds)
     pictures: dict[Picture, Picture] = {}
     unlabelled = {}

@@ -49,6 +49,16 @@ def sample(picture: np.ndarray, settings: Sampling, count: int, seed: int) -> Pa
     return _merge(parts)
 
 
+def padded(samples: list[Patches], count: int) -> Patches:
+    """Several pictures' samples as arrays (pictures, `count`, values), of which each fills its first "counts"."""
+    counts = np.array([min(len(patches["centres"]), count) for patches in samples])
+    arrays = {name: np.zeros((len(samples), count, x.shape[1]), x.dtype) for name, x in samples[0].items()}
+    for row, patches in enumerate(samples):
+        for name, values in patches.items():
+            arrays[name][row, : counts[row]] = values[:count]
+    return {"counts": counts, **arrays}
+
+
 def take(patches: Patches, rows: np.ndarray) -> Patches:
     return {name: values.take(rows, axis=0) for name, values in patches.items()}
 

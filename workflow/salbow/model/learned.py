@@ -2,7 +2,9 @@
 
 import functools
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any, Self
 
 import cv2
 import numpy as np
@@ -10,6 +12,7 @@ import numpy as np
 from salbow.vision.comparison import COARSE, THUMBNAIL, shrunk
 
 SKETCH = 48  # values
+_BATCH = 4096  # thumbnails in memory
 _SAME = 0.25  # the greatest distance between the sketches of copies; that of unrelated pictures is 1.4
 _RIVAL, _NEARER = 5, 4  # a copy is so many times nearer to its original than to the fifth nearest picture
 
@@ -19,6 +22,14 @@ class Learned:
     digests: np.ndarray  # uint8 (n, 16), of the files' bytes
     sketches: np.ndarray  # float16 (n, SKETCH)
     reach: float  # how far a copy's sketch may lie from its original's
+
+    @classmethod
+    def of(cls, digests: list[str], thumbnails: Callable[[Any], np.ndarray], some: Any, groups: np.ndarray) -> Self:
+        """`thumbnails` reads them by their digests. The reach is judged on `some` of them, which have `groups`."""
+        batches = (thumbnails(digests[at : at + _BATCH]) for at in range(0, len(digests), _BATCH))
+        sketches = np.array([sketch(thumbnail) for batch in batches for thumbnail in batch])
+        hashes = np.frombuffer(bytes.fromhex("".join(digests)), np.uint8).reshape(-1, 16)
+        return cls(hashes, sketches, reach(thumbnails(some), groups))
 
     def has_file(self, digest: str) -> bool:
         return digest in self._files

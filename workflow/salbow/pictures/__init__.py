@@ -5,7 +5,7 @@ The decoders are imported on first use, so that listing a folder does not wait f
 
 from salbow.pictures.decoding import Decoded, Source, decode, read_image
 from salbow.pictures.formats import OTHER_SUFFIXES, SUFFIXES, contents
-from salbow.pictures.levels import Extent, Levels, choose_levels, extent, n_triples, rgb
+from salbow.pictures.levels import Extent, Levels, choose_levels, extent, fits, n_triples, rgb
 from salbow.pictures.stored import UnreadablePicture
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "contents",
     "decode",
     "extent",
+    "fits",
     "n_triples",
     "read_image",
     "rgb",

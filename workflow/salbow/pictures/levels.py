@@ -112,13 +112,18 @@ def n_triples(levels: Levels) -> int:
     return len(_triples(len(levels) or 1))
 
 
+def fits(pixels: np.ndarray, levels: Levels) -> bool:
+    """Grey and colour stand in for each other."""
+    return len(levels) in (0, pixels.shape[2]) or {pixels.shape[2], len(levels)} <= {1, 3}
+
+
 def rgb(pixels: np.ndarray, levels: Levels = (), triple: int = 0) -> np.ndarray:
     """Return one triple of the channels of (H, W, C) as new uint8 (H, W, 3). With no levels, judge it by itself."""
     import cv2
 
     n_channels = pixels.shape[2]
     if levels and n_channels != len(levels):
-        if not {n_channels, len(levels)} <= {1, 3}:
+        if not fits(pixels, levels):
             trained = "1 or 3" if len(levels) in (1, 3) else len(levels)
             raise UnreadablePicture(f"the training pictures have {trained} channels, and this has {n_channels}")
         levels, n_channels = (levels * 3)[:3], 3

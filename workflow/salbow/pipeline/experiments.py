@@ -1,7 +1,7 @@
 """From an experiment to the job that publishes its report and its model."""
 
 import json
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,7 @@ class Trial:
     def __init__(self, plan: Plan, name: str, config: Config) -> None:
         self.plan, self.name, self.experiment, self.folder = plan, name, config.experiment(name), config.folder(name)
         self._record = plan.root / "runs" / f"{name}.json"  # of the artifacts in use, for `prune`
-        if self.experiment.images and not self._record.exists():
+        if self.experiment.images:
             protect(self.folder)
         self._intake = Intake(plan, config.dataset(self.experiment, preview=plan.preview))
 
@@ -30,11 +30,9 @@ class Trial:
     def surveyed(self) -> Surveyed:
         """With its splits."""
         experiment, recipes = self.experiment, list(self.experiment.recipes.values())
-        found = self._intake.survey(recipes[0], find_repeats=bool(experiment.images), name=self.name)
-        if not experiment.images:
-            return found
         learns = any(branch.learns for recipe in recipes for branch in recipe.whole_branches)
-        return found._replace(dataset=with_split(found.dataset, recipes[0].seed, experiment.folds, learns=learns))
+        split = partial(with_split, seed=recipes[0].seed, n_folds=experiment.folds, learns=learns)
+        return self._intake.survey(recipes[0], split if experiment.images else None, self.name)
 
     @cached_property
     def publish(self) -> Job:

@@ -1,5 +1,6 @@
 """The first jobs: they fetch weights, decode each file, and find the unreadable pictures and the repeats."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -42,17 +43,20 @@ class Intake:
             self._shards[size] = self.plan.shards(files, size, min(limit, _SHARD_PIXELS // size**2))
         return self._shards[size]
 
-    def survey(self, recipe: Recipe, *, find_repeats: bool, name: str = "") -> Surveyed:
+    def survey(self, recipe: Recipe, split: Callable[[Dataset], Dataset] | None, name: str = "") -> Surveyed:
+        """People's own pictures are searched for near-copies, and then `split`. A benchmark has its protocol."""
         plan, dataset = self.plan, self.dataset
         shards = self.shards(recipe.whole_branches[0].size, recipe.shard_size)
         wanted = sorted({p.digest for p in dataset.pictures} & {d for shard in shards for d in shard.digests})
         inputs = {"pictures": [shard.pictures for shard in shards], "wanted": plan.listed(wanted)}
         memo = plan.root / "memos" / f"{fingerprint(name)}.json"
         valid = fingerprint(str(software(module_of("survey"))), *(Path(s.pictures).parent.name for s in shards[:1]))
-        path = plan.add("survey", inputs, "", {"memo": (str(memo), valid)}, find_repeats=find_repeats)
+        unkeyed = {"memo": (str(memo), valid), "threads": min(plan.cores, 2)}
+        path = plan.add("survey", inputs, "", unkeyed, find_repeats=bool(split))
         stored = read(Path(path)) if plan.wait_for(path) else {}
         found = Findings(**{name: dict(pairs) for name, pairs in stored.items()})
-        return Surveyed(dataset := surveyed(dataset, found), levels_of(dataset, found), path)
+        dataset = split(surveyed(dataset, found)) if split else surveyed(dataset, found)
+        return Surveyed(dataset, levels_of(dataset, found), path)
 
 
 def weights(plan: Plan, network: str) -> str:

@@ -5,14 +5,14 @@ import faulthandler
 import functools
 import importlib
 import json
-import os
 import sys
 import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from salbow.files import errors_to
 from salbow.pipeline.keys import module_of
 
 
@@ -22,6 +22,7 @@ class Job(NamedTuple):
     inputs: dict[str, Any]  # files by name: one, or lists and dictionaries of them
     params: dict[str, Any]
     software: dict[str, Any]
+    urged: float = 0  # when it was last found wanting, since Snakemake overlooks a spec whose contents are the same
 
     @property
     def spec(self) -> Path:
@@ -31,7 +32,8 @@ class Job(NamedTuple):
     @property
     def shown(self) -> dict[str, Any]:
         """The parameters by their names in a recipe, without those that only say where files are."""
-        own = {name: value for name, value in self.params.items() if name not in ("files", "memo", "frame", "settings")}
+        hidden = ("files", "memo", "threads", "frame", "settings")
+        own = {name: value for name, value in self.params.items() if name not in hidden}
         return self.params.get("frame", {}) | self.params.get("settings", {}) | own
 
     @classmethod
@@ -46,9 +48,8 @@ class Job(NamedTuple):
         contents = stage(**self.inputs, **self.params)
         seconds = time.process_time() - start
         if contents is not None:
-            artifacts.write(
-                Path(self.output), contents, self.shown | {"software": self.software}, seconds, files_in(self.inputs)
-            )
+            parameters = self.shown | {"software": self.software}
+            artifacts.write(Path(self.output), contents, parameters, seconds, files_in(self.inputs))
         return seconds
 
 
@@ -62,11 +63,14 @@ def files_in(value: Any) -> list[str]:
 def attempt(spec: str, log: str) -> str:
     """Run a job, with all that it prints in its log. Returns what went wrong, if anything."""
     job, start = Job.read(spec), time.perf_counter()
+    faulthandler.enable(2)
     try:
-        with _logged(log):
+        with errors_to(Path(log)):
             print(f"{job.stage}: {spec}, by {sys.executable}", file=sys.stderr)
             print(f"{job.run():.2f} s of CPU, {time.perf_counter() - start:.2f} s in all", file=sys.stderr)
     except Exception as error:
+        with contextlib.suppress(OSError), Path(log).open("a", errors="backslashreplace") as file:
+            traceback.print_exc(file=file)
         cause = " ".join(str(error).split()).rstrip(".") or type(error).__name__
         return failure(job.stage, "; ".join([cause, *getattr(error, "__notes__", [])]), log)
     return ""
@@ -82,21 +86,3 @@ def _entry(stage: str) -> Callable[..., Any]:
     from pydantic import validate_call
 
     return validate_call(importlib.import_module(module_of(stage)).run)
-
-
-@contextlib.contextmanager
-def _logged(log: str) -> Iterator[None]:
-    """By its descriptor, so that native code and a crash write there too."""
-    theirs = os.dup(2)
-    with Path(log).open("w") as file:
-        os.dup2(file.fileno(), 2)
-    faulthandler.enable(2)
-    try:
-        yield
-    except Exception:
-        with contextlib.suppress(OSError):
-            traceback.print_exc()
-        raise
-    finally:
-        os.dup2(theirs, 2)
-        os.close(theirs)

@@ -10,7 +10,7 @@ from pathlib import Path
 from salbow.fingerprints import code_key, versions
 
 ARTIFACTS = Path("artifacts")  # in the folder of `salbow train`
-PROGRESS = "todo.json"  # beside them: those that are still to be made, each with its share of the work
+PROGRESS = "salbow-todo.json"  # beside them: those that are still to be made, each with its number of pictures
 STAGES = (
     *("weights", "pictures", "survey", "saliency", "lambda", "diffusion", "sift", "lsda", "codebook"),
     *("origin", "selection", "histograms", "kernel", "svm", "appearance", "model", "report"),

@@ -4,18 +4,17 @@ import contextlib
 import json
 import os
 import sys
-from collections.abc import Iterator
+import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from salbow import hdf5
+from salbow.datasets.shards import Files, reshard
 from salbow.descriptors import home
 from salbow.files import write_whole
 from salbow.fingerprints import PARSED, digest, fingerprint
 from salbow.pipeline.jobs import Job, files_in
-from salbow.pipeline.keys import STAGES, module_of, software
-
-_EFFORT = {"saliency": 8, "diffusion": 20, "sift": 4, "histograms": 30}  # for a picture, beside decoding it
+from salbow.pipeline.keys import PROGRESS, STAGES, module_of, software
 
 
 class Pending(Exception):
@@ -36,14 +35,17 @@ class Plan:
     def __init__(
         self, root: Path, cores: int, *, preview: bool = False, forced: bool = False, environment: str = ""
     ) -> None:
-        """A `preview` writes nothing, and guesses what checkpoints will find. With `forced`, any job may run again."""
-        self.root, self.cores, self.preview, self.forced, self.environment = root, cores, preview, forced, environment
+        """A `preview` writes nothing, and guesses what checkpoints find. With `forced`, files are decoded again."""
+        self.root, self.cores, self.preview, self._forced, self.environment = root, cores, preview, forced, environment
         self.jobs: dict[str, Job] = {}  # by output, each after its inputs
         self.urgent: set[str] = set()  # the outputs of jobs that must run, even if all that follows them is there
         self._lists: dict[str, bytes] = {}
-        self._saved: set[str] = set()
+        self._saved, self._unfinished = set[str](), set[str]()
         self._parsed = root / "memos" / f"code-{sys.implementation.cache_tag}.json"
         with contextlib.suppress(OSError, ValueError):
+            self._unfinished = {
+                Path(p).stem for p in json.loads((root / PROGRESS).read_bytes()) if not Path(p).exists()
+            }
             PARSED.update(json.loads(self._parsed.read_bytes()))
 
     def add(
@@ -100,28 +102,22 @@ class Plan:
             return False
         raise Pending(self.jobs[path])
 
-    def shards(self, files: dict[str, str], size: int, limit: int) -> list[Shard]:
-        """The shards of earlier runs, and new ones of at most `limit` for the other pictures, in the order of `files`.
+    def shards(self, files: Files, size: int, limit: int) -> list[Shard]:
+        """A picture that has gone may be what the last run failed on, so only a finished shard may keep it."""
 
-        An old shard may hold pictures that have gone. It is kept while a quarter of it is wanted.
-        """
+        def add(some: Files) -> str:
+            return self.add("pictures", {}, fingerprint(*some), {"files": some}, size=size)
 
-        def shard(some: dict[str, str]) -> Shard:
-            some = {digest: files.get(digest, file) for digest, file in sorted(some.items())}
-            return Shard(tuple(some), self.add("pictures", {}, fingerprint(*some), {"files": some}, size=size))
+        def may_keep(some: Files) -> bool:
+            path = Path(empty.output).with_stem(fingerprint(*some))
+            return not self._forced and path.stem not in self._unfinished and self.whole(str(path))
 
-        empty = self.jobs.pop(shard({}).pictures)
-        left, shards = dict(files), []
-        for job in sorted(self._like(empty), key=lambda job: -len(files.keys() & job.params["files"])):
-            had = job.params["files"]
-            wanted = sum(digest in left for digest in had)
-            if wanted == len(had) or (4 * wanted >= len(had) and not self.forced and self.whole(job.output)):
-                shards.append(shard(had))
-                for name in had:
-                    left.pop(name, None)
-        count, rest = -(-len(left) // limit), list(left.items())
-        count = max(count, min(count + -count % self.cores, len(rest) // 8))  # so that all cores end together
-        return shards + [shard(dict(rest[n * len(rest) // count : (n + 1) * len(rest) // count])) for n in range(count)]
+        empty = self.jobs.pop(add({}))
+        old = {job.spec: job.params["files"] for job in self.jobs.values() if job.spec.parent == empty.spec.parent}
+        for spec in sorted(empty.spec.parent.glob("*.json")):
+            with contextlib.suppress(ValueError):
+                old.setdefault(spec, Job.read(spec).params["files"])
+        return [Shard(tuple(some), add(some)) for some in reshard(old.values(), may_keep, files, limit, self.cores)]
 
     def needs(self, *outputs: str) -> list[str]:
         """The outputs, and every file that they are made from."""
@@ -132,32 +128,19 @@ class Plan:
                 waiting += files_in(self.jobs[path].inputs) if path in self.jobs else []
         return sorted(found)
 
-    def work(self) -> dict[str, int]:
-        """Each missing artifact, with a rough measure of its work."""
-        sizes = {path: len(job.params["files"]) for path, job in self.jobs.items() if job.stage == "pictures"}
-        return {
-            path: sizes.get(str(job.inputs.get("pictures", path)), 20) * _EFFORT.get(job.stage, 1)
-            for path, job in self.jobs.items()
-            if job.stage in STAGES and not Path(path).exists()
-        }
-
     def save(self) -> None:
-        """Write the lists and the specs. An urgent job's is written afresh, which is what tells Snakemake."""
-        write_whole(self._parsed, json.dumps(PARSED).encode())
+        """Write the lists, the specs, and what is left to do. An urgent spec is new, which is what tells Snakemake."""
         for path in (self._lists.keys() | self.jobs.keys()) - self._saved:
-            job = self.jobs.get(path)
+            if job := self.jobs.get(path):
+                job = job._replace(urged=time.time()) if path in self.urgent else job
             file, content = (job.spec, json.dumps(job._asdict()).encode()) if job else (Path(path), self._lists[path])
-            if path in self.urgent or not file.exists() or file.read_bytes() != content:
+            if not file.exists() or file.read_bytes() != content:
                 write_whole(file, content)
             self._saved.add(path)
-
-    def _like(self, job: Job) -> Iterator[Job]:
-        """The jobs with this one's key, of this plan and of earlier ones."""
-        planned = {other.spec: other for other in self.jobs.values() if other.stage == job.stage}
-        for spec in sorted({*job.spec.parent.glob("*.json"), *(s for s in planned if s.parent == job.spec.parent)}):
-            with contextlib.suppress(ValueError):
-                found = planned.get(spec) or Job.read(spec)
-                yield found._replace(output=str(Path(job.output).with_stem(spec.stem)))
+        sizes = {Path(path).stem: len(job.params["files"]) for path, job in self.jobs.items() if "files" in job.params}
+        todo = [Path(path) for path, job in self.jobs.items() if job.stage in STAGES and not Path(path).exists()]
+        write_whole(self.root / PROGRESS, json.dumps({str(path): sizes.get(path.stem, 20) for path in todo}).encode())
+        write_whole(self._parsed, json.dumps(PARSED).encode())
 
     def _keys(self, inputs: Any) -> Any:
         """A planned file's key is the name of its folder, so the shards of one stage count once.

@@ -3,7 +3,6 @@
 An experiment is planned when Snakemake first wants its files. A cluster job plans nothing, and reads its own spec.
 """
 
-import json
 import shlex
 import sys
 import tempfile
@@ -19,14 +18,14 @@ from salbow.configuration import Config
 from salbow.cores import available
 from salbow.datasets.summary import summary
 from salbow.errors import SalbowError, briefly
-from salbow.files import lock, write_whole
+from salbow.files import lock
 from salbow.fingerprints import digest
 from salbow.pipeline import workers
 from salbow.pipeline.experiments import Trial
 from salbow.pipeline.jobs import Job, files_in
-from salbow.pipeline.keys import FOLDERS, PROGRESS, STAGES
+from salbow.pipeline.keys import FOLDERS, STAGES
 from salbow.pipeline.plan import Pending, Plan
-from salbow.pipeline.relay import relay
+from salbow.relay import relay
 
 ENVIRONMENT = settings.HOME / "envs" / "stages.yaml"
 
@@ -70,9 +69,12 @@ class Run:
             return [self._new_file.name if self._plan.preview else str(job.spec)]
         return [ancient(str(job.spec))] if job.stage and self._is_written(job.spec) else []
 
-    @briefly()
     def publishing(self, name: str) -> Job:
         """Plan an experiment as far as its next checkpoint, or to its end."""
+        locked = self._workflow.scheduler and self._workflow.execution_settings.lock  # which Snakemake must undo
+        return self._publishing(name) if locked else briefly()(self._publishing)(name)
+
+    def _publishing(self, name: str) -> Job:
         if name not in self.published:
             if name not in self._trials:
                 self._trials[name] = Trial(self._plan, name, self.config)
@@ -100,7 +102,8 @@ class Run:
             lock(root)
         cores = min(workflow.resource_settings.cores or 1, available())
         environment = digest(ENVIRONMENT.read_bytes()) * self._conda
-        return Plan(root, cores, preview=preview, forced=self._forced, environment=environment)
+        forced = workflow.dag_settings.forceall or any("pictures" in str(x) for x in workflow.dag_settings.forcerun)
+        return Plan(root, cores, preview=preview, forced=forced, environment=environment)
 
     @cached_property
     def _forced(self) -> bool:
@@ -120,8 +123,7 @@ class Run:
         self._jobs |= {job.spec: job for job in plan.jobs.values()}
         if not plan.preview:
             plan.save()
-            write_whole(plan.root / PROGRESS, json.dumps(plan.work()).encode())
-            if (plan.urgent or plan.forced) and self._workflow.local_exec and not self._conda:
+            if (plan.urgent or self._forced) and self._workflow.local_exec and not self._conda:
                 workers.serve(plan.cores)
 
 

@@ -5,13 +5,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
-
 from salbow import hdf5
 from salbow.features.views import Views
-from salbow.pictures import UnreadablePicture, rgb
-from salbow.pipeline.artifacts import names, read
+from salbow.pictures import fits
+from salbow.pipeline.artifacts import read
 from salbow.recipe import Frame, Sampling
+from salbow.tables import names
 
 Settings = TypeVar("Settings", bound=Sampling)
 
@@ -27,14 +26,17 @@ def each(
     scale: str = "T0",
     only: Collection[str] | None = None,
 ) -> dict[str, Any]:
-    """`work(digest, views)` for each picture. With `diffusion`, the picture is the one at that scale."""
+    """`work(digest, views)` for each picture that fits the levels, which one that has left the set may not.
+
+    With `diffusion`, the picture is the one at that scale.
+    """
     results, lams = {}, read(lambdas) if lambdas else {}
     lams = dict(zip(lams.get("digests", ()), map(float, lams.get("lambda", ())), strict=True))
     with ExitStack() as stack:
         decoded, maps, scales = (p and stack.enter_context(hdf5.open_file(p)) for p in (pictures, saliency, diffusion))
         assert decoded
         for digest in decoded["digests"][()].astype(str).tolist():
-            if (only is None or digest in only) and _fits(pixels := decoded[digest][()], frame):
+            if (only is None or digest in only) and fits(pixels := decoded[digest][()], frame.levels):
                 known = {"lam": lams[digest.encode()]} if lambdas else {}
                 known |= {"attention": maps[digest][()]} if maps else {}
                 known |= {"picture": scales[digest][scale][()]} if scales else {}
@@ -44,14 +46,6 @@ def each(
                     error.add_note(f"picture: {dict(hdf5.attributes(decoded)['files'])[digest]}")
                     raise
     return results
-
-
-def _fits(pixels: np.ndarray, frame: Frame) -> bool:
-    """A shard may still hold a picture that was taken out of the set for having other channels than the rest."""
-    try:
-        return not frame.levels or rgb(pixels[:1, :1], frame.levels, frame.triple).size > 0
-    except UnreadablePicture:
-        return False
 
 
 def rows(results: Collection[str], *, counted: bool = True) -> dict[str, Any]:

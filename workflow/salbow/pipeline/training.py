@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 from salbow.datasets.dataset import Dataset
 from salbow.datasets.rows import Split
 from salbow.descriptors import outside_code
-from salbow.errors import SalbowError
 from salbow.learning.folds import folds
-from salbow.learning.limits import KERNEL_LIMIT, STREAM_LIMIT, TUNING_LIMIT
+from salbow.learning.limits import KERNEL_LIMIT, TUNING_LIMIT
 from salbow.pictures import Levels
 from salbow.pipeline.intake import Intake, weights
 from salbow.pipeline.plan import Shard
@@ -54,7 +53,7 @@ class Training:
         plan, recipe = self.plan, self.recipe
         compared = self.everything if self.dataset.folded else split.having("train")
         if len(compared) > KERNEL_LIMIT:
-            self._require_streaming(len(compared))
+            recipe.require_streaming(len(compared), self.levels)
             compared = compared.evenly(TUNING_LIMIT)
         scored = split.having("val").evenly(TUNING_LIMIT) if recipe.kernel == "linear" else split
         rows, step = sorted({*compared.distinct, *scored.distinct}), _KERNEL_ROWS[recipe.kernel]
@@ -81,15 +80,6 @@ class Training:
         shares = [block.weight for block in self.blocks]
         svm = plan.add("svm", inputs, settings=recipe.part(Fitting), groups=given["groups"], shares=shares, keep=keep)
         return Fit(svm, fitted)
-
-    def _require_streaming(self, count: int) -> None:
-        """That the classifier can be fitted with no kernel, from the products of its codes' values."""
-        values = sum(block.code_length for block in self.recipe.blocks())
-        if (self.recipe.classifier, self.recipe.kernel) != ("ridge", "linear") or values > STREAM_LIMIT:
-            raise SalbowError(
-                f"This recipe compares every pair of training pictures, and takes at most {KERNEL_LIMIT:,}; there "
-                f"are {count:,}. Use 'default', 'fast' or 'pretrained', which have no such limit."
-            )
 
     def _learned(self, block: Block, split: Split) -> tuple[dict[str, Any], dict[Shard, str]]:
         """The artifacts that a block's codes depend on, and the codes that choosing L made."""

@@ -8,5 +8,6 @@ def table(name: str) -> str:
     return f"tables/{name}.csv"
 
 
-# Tables that one run may have and the next may lack, which must not then be left behind.
-OCCASIONAL = tuple(map(table, ("classes", "confusion", "crossing", "disputed", "settings", "skipped", "weights")))
+# One run may have a table that the next lacks, which must not then be left behind.
+_TABLES = "by-class changes classes confusion crossing disputed gains kinds scores settings skipped times weights"
+OCCASIONAL = tuple(map(table, _TABLES.split()))

@@ -21,8 +21,11 @@ def render(template: str, **values: Any) -> bytes:
     return _TEMPLATES.get_template(template).render(values).encode(errors="replace")
 
 
-def write_index(results: Path) -> Path:
-    """A page of the verdicts of every experiment that has been published in `results`."""
-    found = {path.parent.name: json.loads(path.read_bytes()) for path in sorted(results.glob(f"*/{METRICS}"))}
-    write_whole(index := results / "index.html", render("index.html", title="salbow's experiments", experiments=found))
-    return index
+def write_index(index: Path) -> bool:
+    """A page of the verdicts of every experiment that has been published beside it, unless that is another's file."""
+    if index.exists() and b"s experiments</title>" not in index.read_bytes():
+        return False
+    found = {path.parent.name: json.loads(path.read_bytes()) for path in sorted(index.parent.glob(f"*/{METRICS}"))}
+    ours = {name: metrics for name, metrics in found.items() if "verdict" in metrics}
+    write_whole(index, render("index.html", title="salbow's experiments", experiments=ours))
+    return True

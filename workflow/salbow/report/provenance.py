@@ -30,13 +30,18 @@ def sections(experiment: Experiment, dataset: Dataset, results: dict[str, Result
 
     rows = [
         [
-            *(name, str(number + fold + 1), percent(fit.get("test", result.by_split[number])), percent(fit["score"])),
+            *(
+                name,
+                fit.get("fold", number + 1),
+                percent(fit.get("test", result.by_split[number])),
+                percent(fit["score"]),
+            ),
             *(f"{fit['width']:.3g}" if fit["width"] else "", f"{fit['c']:g}"),
             " ".join(f"{share:g}" for share in fit["shares"]),
         ]
         for name, result in results.items()
         for number, outcome in enumerate(result.outcomes)
-        for fold, fit in enumerate(outcome.fits)
+        for fit in outcome.fits
     ]
     header = ["recipe", "fold" if dataset.folded else "split", "test, %", "validation, %", "A", "C", "share of patches"]
     text = "Chosen on validation pictures, or by holding out training pictures. No test picture took part."

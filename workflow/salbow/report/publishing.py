@@ -8,13 +8,14 @@ from pathlib import Path
 from salbow import hdf5
 from salbow.errors import SalbowError
 from salbow.files import atomic
-from salbow.report.files import ALWAYS, MODEL, OCCASIONAL, table
+from salbow.report.files import ALWAYS, MODEL, OCCASIONAL, REPORT, table
 
 
 def protect(folder: Path) -> None:
     """Refuse a folder in which a run would replace files that no run wrote."""
     there = [folder / name for name in (MODEL, *ALWAYS, "tables") if (folder / name).exists()]
-    if there and not (folder / table("times")).exists():
+    marked = (folder / REPORT).is_file() and b'name="generator" content="salbow"' in (folder / REPORT).read_bytes()
+    if there and not marked and not (folder / table("times")).exists():
         raise SalbowError(f"The run would overwrite {there[0].absolute()}, which no run wrote. Use another folder.")
 
 

@@ -29,7 +29,9 @@ class Outcome:
         pictures = [picture for fold in folds for picture in fold.pictures]
         order = np.array(sorted(range(len(pictures)), key=lambda row: pictures[row].name))
         target = type(folds[0].target)(np.vstack([fold.target.truth for fold in folds])[order])
-        fits = [fold.fits[0] | {"test": fold.target.score(fold.scores)} for fold in folds]
+        fits = [
+            fold.fits[0] | {"test": fold.target.score(fold.scores), "fold": fold.pictures[0].fold} for fold in folds
+        ]
         costs = {name: cost for fold in folds for name, cost in fold.costs.items()}
         scores = np.vstack([fold.scores for fold in folds])[order]
         return cls([pictures[row] for row in order], target, scores, fits, costs, folds[0].learned)

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from salbow.learning.kernels import average
-from salbow.pipeline.artifacts import Table, names, read_list
+from salbow.pipeline.artifacts import read_list
+from salbow.tables import Table, names
 
 _COLUMNS = 1024  # in memory at once
 

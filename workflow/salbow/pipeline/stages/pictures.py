@@ -8,7 +8,7 @@ import numpy as np
 from salbow.errors import SalbowError
 from salbow.fingerprints import digest
 from salbow.pictures import UnreadablePicture, decode, extent, rgb
-from salbow.pipeline.artifacts import names
+from salbow.tables import names
 from salbow.vision.comparison import LEAST, thumbnail
 
 

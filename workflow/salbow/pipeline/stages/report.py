@@ -1,4 +1,4 @@
-"""An experiment's report: its numbers, and its pages and tables as bytes."""
+"""An experiment's report: its pages and tables as bytes."""
 
 import functools
 from pathlib import Path
@@ -11,10 +11,11 @@ from salbow.datasets.dataset import Dataset, Picture
 from salbow.experiment import Experiment
 from salbow.features.views import Views
 from salbow.pictures import Levels
-from salbow.pipeline.artifacts import names, read, read_list
+from salbow.pipeline.artifacts import read, read_list
 from salbow.recipe import Frame
 from salbow.report.results import Outcome, Result
 from salbow.report.writing import write_report
+from salbow.tables import names
 
 
 def run(
@@ -37,8 +38,7 @@ def run(
         return Views(read(homes()[picture.digest], picture.digest), frame)
 
     files = write_report(experiment, data, results, views)
-    numbers = {"recipes": list(results), "by_class": np.array([result.by_class for result in results.values()])}
-    return {**numbers, "files": list(files), **{name: np.frombuffer(text, np.uint8) for name, text in files.items()}}
+    return {"files": list(files), **{name: np.frombuffer(text, np.uint8) for name, text in files.items()}}
 
 
 def _outcome(dataset: Dataset, split: int, svm: Path, selection: list[Path]) -> Outcome:

@@ -8,7 +8,7 @@ import numpy as np
 from salbow.datasets.rows import Split
 from salbow.learning.kernels import average
 from salbow.learning.tuning import judge
-from salbow.pipeline.artifacts import Table
+from salbow.tables import Table
 
 
 def run(

@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from salbow import hdf5
-from salbow.cores import available
 from salbow.datasets.survey import Findings
 from salbow.files import write_whole
-from salbow.pipeline.artifacts import Table, read_list
+from salbow.pipeline.artifacts import read_list
+from salbow.tables import Table
 from salbow.vision.repeats import near_copies
 
-_THREADS = 4
 
-
-def run(wanted: Path, find_repeats: bool, memo: tuple[Path, str], pictures: tuple[Path, ...] = ()) -> dict[str, Any]:
+def run(
+    wanted: Path, find_repeats: bool, memo: tuple[Path, str], threads: int, pictures: tuple[Path, ...] = ()
+) -> dict[str, Any]:
     """`memo` is a file of earlier verdicts on pairs, and what it must be marked with. It only saves time."""
     some, found = set(read_list(wanted)), Findings()
     for path in pictures:
@@ -29,7 +29,7 @@ def run(wanted: Path, find_repeats: bool, memo: tuple[Path, str], pictures: tupl
         with contextlib.suppress(OSError, ValueError, KeyError):
             judged = read_list(record)[mark]
         thumbnails = Table(pictures).read("thumbnails", digests)
-        firsts = near_copies(thumbnails, digests, judged, cores=min(available(), _THREADS))
+        firsts = near_copies(thumbnails, digests, judged, cores=threads)
         write_whole(record, json.dumps({mark: judged}).encode())
         found.originals = {digests[row]: digests[first] for row, first in enumerate(firsts.tolist()) if row != first}
     return {name: list(values.items()) for name, values in vars(found).items()}

@@ -1,6 +1,7 @@
 """The classifier of one recipe and split: its weights, A and C, and its scores on the test pictures."""
 
-from collections.abc import Iterator
+import functools
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +9,9 @@ import numpy as np
 
 from salbow.datasets.rows import Split
 from salbow.learning.learner import Learner
-from salbow.pipeline.artifacts import Table, names, read_list
+from salbow.pipeline.artifacts import read_list
 from salbow.recipe import Fitting, block_channel
+from salbow.tables import Table, names
 
 
 def run(
@@ -24,7 +26,9 @@ def run(
 ) -> dict[str, Any]:
     """The lists have an entry for each block. With `keep`, the machine is stored too."""
     pictures = Split.read(split)
-    stored = Stored(names(pictures.digests), names(read_list(columns)), histograms, kernel, groups, shares)
+    stored = Stored(
+        names(pictures.digests), names(read_list(columns)), zip(histograms, kernel, groups, shares, strict=True)
+    )
     training, validation, test = (np.flatnonzero(pictures.roles == role) for role in ("train", "val", "test"))
     learner = Learner(stored, pictures.target, pictures.groups, **dict(settings)).fit(training, validation)
     result = {"digests": stored.digests[test], "scores": learner.scores(test), **learner.chosen}
@@ -32,32 +36,24 @@ def run(
 
 
 class Stored:
-    """The artifacts, as the learner's features."""
+    """The artifacts, as the learner's features. Each of the `blocks` has its histograms, kernel, groups and share."""
 
-    def __init__(
-        self,
-        digests: np.ndarray,
-        columns: np.ndarray,
-        histograms: list[list[Path]],
-        kernel: list[list[Path]],
-        groups: list[list[list[str]]],
-        shares: list[float],
-    ) -> None:
-        self.digests, self._columns, self._histograms, self._tables = digests, columns, histograms, dict[int, Table]()
-        places = [(b, g) for b, block in enumerate(groups) for g in range(len(block))]
-        kernels = list(map(Table, kernel))
-        self._matrices = [(kernels[b], str(g)) for b, g in places]
-        self._channels = {block_channel(b, c): (b, c) for b, g in places for c in groups[b][g]}
-        self.groups = [[block_channel(b, channel) for channel in groups[b][g]] for b, g in places]
-        self.weights = np.array([shares[b] / len(groups[b]) for b, _ in places])
-        self.compared, self.has_row = np.isin(digests, columns), np.isin(digests, kernels[0].digests)
+    def __init__(self, digests: np.ndarray, columns: np.ndarray, blocks: Iterable[tuple[Any, ...]]) -> None:
+        self.digests, self._columns, self.groups, weights = digests, columns, list[list[str]](), []
+        self._matrices, self._channels = list[tuple[Table, str]](), dict[str, tuple[Callable[[], Table], str]]()
+        for number, (histograms, kernel, groups, share) in enumerate(blocks):
+            rows, codes = Table(kernel), functools.cache(functools.partial(Table, histograms))
+            self._matrices += [(rows, str(g)) for g in range(len(groups))]
+            self._channels |= {block_channel(number, c): (codes, c) for group in groups for c in group}
+            self.groups += [[block_channel(number, channel) for channel in group] for group in groups]
+            weights += [share / len(groups)] * len(groups)
+        self.weights = np.array(weights)
+        self.compared, self.has_row = np.isin(digests, columns), np.isin(digests, rows.digests)
 
     def compare(self, rows: np.ndarray, columns: np.ndarray) -> Iterator[np.ndarray]:
         numbers = np.searchsorted(self._columns, self.digests[columns])
         return (table.read(name, self.digests[rows], numbers) for table, name in self._matrices)
 
     def codes(self, channel: str, rows: np.ndarray) -> np.ndarray:
-        block, name = self._channels[channel]
-        if block not in self._tables:
-            self._tables[block] = Table(self._histograms[block])
-        return self._tables[block].read(f"codes/{name}", self.digests[rows])
+        table, name = self._channels[channel]
+        return table().read(f"codes/{name}", self.digests[rows])
