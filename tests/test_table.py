@@ -261,8 +261,8 @@ def test_a_split_in_the_paths(read, tmp_path, rows, roles):
 def test_an_owners_split_outranks_folds(read):
     dataset = read(columns("label,Fold,split", "x,0,train", "y,1,", "x,,val"))
     assert [(p.fold, p.roles) for p in dataset.pictures] == [("", ("train",)), ("", ("test",))]
-    folded = read(columns("label,Fold,split", "x,0,train", "y,1,"))
-    assert [(p.fold, p.roles) for p in folded.pictures] == [("0", ("train",)), ("1", ())]
+    folded = read(columns("label,Fold,split", "x,0,train", "y,1,", "x,,"))
+    assert [(p.fold, p.roles) for p in folded.pictures] == [("0", ("train",)), ("1", ()), ("", ())]
     assert folded.notes == ["Columns taken: path for paths; label for labels; split for the split; Fold for folds."]
 
 
