@@ -25,6 +25,7 @@ bench: .venv/installed-bench .venv/baseline/installed
 	$(BIN)/python -m benchmarks.stages $(DATA)
 	$(BIN)/python -m benchmarks.end_to_end $(DATA)
 	$(BIN)/python -m benchmarks.fields $(FIELDS) results/fields .venv/baseline/bin/python
+	$(BIN)/python -m benchmarks.novelty results/fields
 
 # The baseline's libraries are large, and kept apart from salbow's.
 .venv/baseline/installed:

@@ -75,6 +75,7 @@ rule model:
         lsda=upstream("lsda"),
         selection=upstream("selection"),
         appearance=upstream("appearance"),
+        histograms=upstream("histograms"),
         known=upstream("known"),
         pictures=upstream("pictures"),
         learned=upstream("learned"),

@@ -20,7 +20,7 @@ _BATCH = 64  # pictures that share one pass over the model's arrays
 class Answer(NamedTuple):
     scores: np.ndarray  # of each class, calibrated
     probabilities: np.ndarray
-    unfamiliar: bool  # whether the picture is unlike anything in training
+    strangeness: float  # over 1 if the picture is unlike anything in training
     thumbnail: np.ndarray | None  # as the search for near-copies takes it, if it was asked for
 
 
@@ -34,7 +34,7 @@ def answers(
         if codes := [item for item in batch if isinstance(item, dict)]:
             scores = model.scores(codes)
             chances, small = model.machine.target.probabilities(scores), [code.get("thumbnail") for code in codes]
-            judged = map(Answer, scores, chances, model.unfamiliar(codes).tolist(), small)
+            judged = map(Answer, scores, chances, model.strangeness(codes).tolist(), small)
         yield from (next(judged) if isinstance(item, dict) else item for item in batch)
 
 

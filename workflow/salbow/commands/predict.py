@@ -12,7 +12,7 @@ from salbow.model import Model
 from salbow.prediction import Answer, answers
 from salbow.spreadsheet import write_rows
 
-HEADER = ("path", "label", "probability", "runner_up", "runner_up_probability", "unfamiliar", "error")
+HEADER = ("path", "label", "probability", "runner_up", "runner_up_probability", "unfamiliar", "error", "strangeness")
 
 
 def predict(model_file: Path, network: Path | None, paths: list[Path], cores: int | None) -> None:
@@ -23,9 +23,10 @@ def predict(model_file: Path, network: Path | None, paths: list[Path], cores: in
     for count, (path, answer) in enumerate(zip(names, answers(model, sources, cores), strict=True), 1):
         if isinstance(answer, Answer):
             chances = [f"{chance:.4f}" for chance in answer.probabilities[: len(each)]]
-            row, labelled = [*_choices(model, answer), str(answer.unfamiliar).lower(), "", *chances], labelled + 1
+            flag, strangeness = str(answer.strangeness > 1).lower(), f"{answer.strangeness:.3f}"
+            row, labelled = [*_choices(model, answer), flag, "", strangeness, *chances], labelled + 1
         else:
-            row = [*[""] * 5, answer.reason, *[""] * len(each)]
+            row = [*[""] * 5, answer.reason, "", *[""] * len(each)]
         write_rows(sys.stdout, [[*HEADER, *each]] * (count == 1) + [[str(path), *row]])
         sys.stdout.flush()
     if not labelled:

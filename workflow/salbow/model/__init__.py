@@ -32,6 +32,7 @@ class Model:
     levels: Levels = ()
     code: dict[str, str] = field(default_factory=dict)  # the hash of each descriptor from outside the package
     learned: Learned | None = None  # which format 1 did not record
+    familiar: novelty.Familiar | None = None  # with a network
     format: int = file.FORMAT
     network: Path | None = None  # where the weights are on this machine, if not where the recipe says
 
@@ -62,5 +63,10 @@ class Model:
         """Calibrated."""
         return self.machine.scores({name: np.stack([code[name] for code in codes]) for name in codes[0]})
 
-    def unfamiliar(self, codes: Sequence[Codes]) -> np.ndarray:
-        return novelty.strangeness(np.stack([code["looks"] for code in codes]), self.known) > self.most_strangeness
+    def strangeness(self, codes: Sequence[Codes]) -> np.ndarray:
+        """Over 1 for an unfamiliar picture."""
+        looks = novelty.strangeness(np.stack([code["looks"] for code in codes]), self.known)
+        looks /= max(self.most_strangeness, 1e-9)
+        if not self.familiar:
+            return looks
+        return self.familiar.strangeness(np.stack([code[self.familiar.channel] for code in codes]), looks)

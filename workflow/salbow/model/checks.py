@@ -8,6 +8,7 @@ from salbow.descriptors import BUILT_IN, descriptor
 from salbow.hdf5 import Unsound
 from salbow.learning.grids import n_cells
 from salbow.learning.machine import Machine
+from salbow.learning.novelty import Familiar
 from salbow.model.learned import SKETCH, Learned
 from salbow.pictures import Levels
 from salbow.pictures.stored import MAX_CHANNELS
@@ -29,6 +30,7 @@ def require_consistent(
     most_strangeness: float,
     levels: Levels,
     learned: Learned | None,
+    familiar: Familiar | None,
     code: dict[str, str] | None = None,
 ) -> None:
     _require(len(levels) <= MAX_CHANNELS and all(-1e39 < low < high < 1e39 for low, high in levels), "levels")
@@ -54,6 +56,12 @@ def require_consistent(
             empty_word = block.encoding in ("hard", "soft")
             lengths[block_channel(n, channel)] = n_cells(channel.region) * cell[channel.descriptor] + empty_word
     _check_machine(machine, lengths, recipe.kernel)
+    if familiar:
+        count = max(len(familiar.codes), 1)
+        _require(familiar.codes.dtype == np.int8, "familiar")
+        _numbers(familiar.codes, (count, machine.basis[familiar.channel].shape[1]), "familiar")
+        _numbers(familiar.coefficients, (count, len(classes)), "familiar")
+        _numbers(familiar.limit, (), "familiar", least=_TINY)
     if (format, recipe.classifier, recipe.kernel) == (1, "ridge", "linear"):
         for basis in machine.basis.values():  # dense but for whole rows and columns, so other zeros are a lost block
             _require((basis[basis.any(axis=1)][:, basis.any(axis=0)] == 0).sum() < _STRAY_ZEROS, "basis")

@@ -8,6 +8,7 @@ from typing import Any
 from salbow import hdf5, settings
 from salbow.errors import SalbowError
 from salbow.learning.machine import Machine
+from salbow.learning.novelty import Familiar
 from salbow.model import checks
 from salbow.model.learned import Learned
 from salbow.recipe import Recipe
@@ -28,6 +29,7 @@ def contents(fields: dict[str, Any]) -> dict[str, Any]:
         "machine": vars(fields["machine"]),
         **{name: fields[name] for name in _PLAIN},
         **({"learned": asdict(learned)} if learned else {}),
+        **({"familiar": vars(fields["familiar"])} if fields["familiar"] else {}),
     }
 
 
@@ -67,6 +69,7 @@ def _fields(stored: dict[str, Any], path: Path) -> dict[str, Any]:
         **{name: stored[name] for name in _PLAIN if name in stored},
         "levels": tuple((float(low), float(high)) for low, high in stored.get("levels", ())),
         "learned": Learned(**stored["learned"]) if "learned" in stored else None,
+        "familiar": Familiar(**stored["familiar"]) if "familiar" in stored else None,
     }
     checks.require_consistent(**fields)
     return fields

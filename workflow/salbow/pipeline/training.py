@@ -46,6 +46,12 @@ class Training:
         inputs |= {"pictures": pictures, "learned": self.plan.listed(learned)}
         names = {name for block in self.blocks for name in block.descriptors}
         about = {"recipe": self.recipe, "classes": self.dataset.classes, "levels": self.levels}
+        for n, block in enumerate(self.blocks):
+            if block.needs_network and block.encoding in ("mean", "moments"):  # its last layer, in its first region
+                about["watched"] = n, str(block.channels[-len(block.regions)])
+                shards = self._shards(block, known.distinct)
+                inputs["histograms"] = [self._histograms(block, shard, fit.fitted[n]) for shard in shards]
+                break
         return self.plan.add("model", inputs, **about, code=outside_code(names))
 
     def _fit(self, split: Split, words: Split, *, keep: bool) -> Fit:
