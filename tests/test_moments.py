@@ -4,7 +4,8 @@ import pytest
 from salbow.features.stock import origin
 from salbow.learning import pooling
 from salbow.pipeline.artifacts import read
-from salbow.recipe import ORIGIN, Sampling, load_recipe
+from salbow.recipe import ORIGIN, Sampling, block_channel, load_recipe
+from salbow.report.provenance import _weights
 from salbow.weights import HASHES
 
 
@@ -39,3 +40,15 @@ def test_the_shipped_origin_is_what_the_stock_pictures_give(weights):
     shipped = read(block.stock(ORIGIN))
     for name, made in origin(block.part(Sampling)).items():
         assert np.linalg.norm(made - shipped[name]) < 0.02 * np.linalg.norm(made)
+
+
+def test_the_report_weighs_each_kind_of_channel():
+    recipe = load_recipe("default")
+    channels = [[block_channel(n, channel)] for n, block in enumerate(recipe.blocks()) for channel in block.channels]
+    fits = [{"channels": channels, "weights": np.eye(13)[[0, 7, k, k]].mean(axis=0)} for k in (8, 12)]
+    assert next(_weights(recipe, fits)).table.rows == [
+        ["network", "50.00", "50.00", "50.00"],
+        ["rootsift", "25.00", "0.00", "50.00"],
+        ["colour", "0.00", "0.00", "0.00"],
+        ["opponent-sift", "25.00", "0.00", "50.00"],
+    ]

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import settings as examples
 from hypothesis import strategies as st
 
-from salbow import settings
+from salbow import ImageClassifier, settings
 from salbow.errors import SalbowError
 from salbow.experiment import load_experiment
 from salbow.recipe import Recipe, load_recipe
@@ -50,6 +50,22 @@ def test_a_file_extends_a_recipe_or_a_file_beside_it(tmp_path):
         load_recipe(tmp_path / "mine.yaml")
     with pytest.raises(SalbowError, match=r"no recipe 'dence'.*dense"):
         load_recipe("dence")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "extends: pretrained\ndescriptors: tokens\nencoding: mean\nregions: [centre, 1x3]",
+        "extends: pretrained\nencoding: fisher\nwords: 4\ncomponents: 8\ndescriptors: [layer-1, layer-2]",
+        "extends: pretrained\nbranches: [{descriptors: tokens}, {descriptors: rootsift}]",
+        "extends: default\nsamplers: [dense, dense-interest]\nscales: {T0: 1, TM: 1}",
+    ],
+)
+def test_recipes_that_extend_those_with_a_network_train(weights, demo_pictures, tmp_path, text):
+    (tmp_path / "mine.yaml").write_text(text)
+    paths = [p for p in demo_pictures if p.parent.name in ("cat", "rocket") and int(p.stem) < 6]
+    labels = [p.parent.name for p in paths]
+    assert ImageClassifier(tmp_path / "mine.yaml", {"size": 64}, 1).fit(paths, labels).score(paths, labels) > 0.9
 
 
 def test_every_key_is_documented():
