@@ -1,4 +1,4 @@
-"""The recipes' accuracy against their time, as a table and a plot: python -m benchmarks.recipes RESULTS PLOT.png
+"""The recipes' accuracy against their time, on the papers' sets: python -m benchmarks.recipes RESULTS
 
 It reads the experiments <set>-recipes and <set>-pretrained, and <set>-baseline.json from baseline.py.
 """
@@ -8,8 +8,6 @@ import json
 import statistics
 import sys
 from pathlib import Path
-
-from matplotlib.figure import Figure
 
 from benchmarks.measure import header, row
 
@@ -30,15 +28,7 @@ def measured(name):
 
 figures = {name: measured(name.lower()) for name in SETS}
 header("", *SETS, "CPU ms a picture")
-axes = (figure := Figure(figsize=(7, 3.8), layout="constrained")).subplots()
-for recipe in ("fast", "default", "pretrained", "baseline"):
+for recipe in ("default", "pretrained", "fast", "classic", "baseline"):
     scores, deviations, times = zip(*(figures[name][recipe] for name in SETS), strict=True)
     cells = (f"{score:.1f} ± {deviation:.1f}" for score, deviation in zip(scores, deviations, strict=True))
     row(recipe, *cells, f"{min(times):.0f} to {max(times):.0f}")
-    for n, name in enumerate(SETS):
-        axes.plot(times[n], scores[n], "os^"[n], color=f"C{n}", label=name if recipe == "fast" else None)
-    axes.annotate(recipe, (statistics.mean(times), max(scores) + 1.2), ha="center")
-axes.set(xlabel="CPU ms a picture", ylabel="mean class accuracy, %", xlim=(0, None), ylim=(70, 104))
-axes.spines[["top", "right"]].set_visible(False)
-axes.legend(frameon=False, loc="lower right")
-figure.savefig(sys.argv[2], dpi=100)
