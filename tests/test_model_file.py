@@ -25,7 +25,7 @@ OLD = MODELS / "format-1-linear.h5"
 
 @pytest.mark.parametrize("path", sorted(MODELS.glob("*.h5")), ids=lambda path: path.stem)
 def test_stored_models_of_every_format_still_answer(path, demo_pictures, request):
-    if path == NETWORK:
+    if "network" in path.stem:
         request.getfixturevalue("weights")
     stored = json.loads(path.with_suffix(".json").read_text())
     np.testing.assert_allclose(api.load(path).predict_proba(demo_pictures[23::24]), stored, atol=0.05)
