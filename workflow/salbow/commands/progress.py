@@ -44,11 +44,10 @@ def _watch(todo: Path, ended: threading.Event) -> None:
                 progress.reset(number, total=sum(waiting.values()) or 1)
             for path in [path for path in waiting if Path(path).exists()]:
                 progress.advance(number, waiting.pop(path))
-            progress.update(number, description=next((Path(path).parts[-3] for path in waiting), "ending"))
-            progress.refresh()
+            stage = Path(max(waiting, key=waiting.__getitem__)).parts[-3] if waiting else "working"
+            progress.update(number, description=stage, refresh=True)
             task = progress.tasks[0]
-            if not console.is_terminal and task.time_remaining and time.monotonic() > said + _QUIET:
-                console.print(
-                    f"{task.description}: {task.percentage:.0f} % done, about {task.time_remaining:.0f} s left"
-                )
+            if not console.is_terminal and task.percentage > 10 and time.monotonic() > said + _QUIET:
+                left = (task.elapsed or 0) * (100 / task.percentage - 1)
+                console.print(f"{stage}: {task.percentage:.0f} % done, about {left:.0f} s left")
                 said = time.monotonic()
