@@ -1,4 +1,5 @@
 import io
+import itertools
 import json
 import os
 import re
@@ -8,10 +9,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from running import rows, run, salbow
+from running import rows, run, salbow, train
 from salbow.datasets.dataset import Dataset, Picture
 from salbow.experiment import Claim, Experiment
 from salbow.recipe import Recipe
+from salbow.report import mistakes, plots
 from salbow.report.comparison import verdict
 from salbow.report.results import Outcome, Result
 from salbow.spreadsheet import write_rows
@@ -83,3 +85,26 @@ def test_the_verdict_says_whether_each_claim_held():
     assert "90.0 % (95 % interval 85.1 to 93.4)" in headline and "largest class gets 50.0 %" in headline
     assert held == "It wins: held (+20.0 points; +14.5 to +25.5)."
     assert "not shown (+1.0" in unshown and "did not hold" in reverse
+
+
+def test_a_large_confusion_plot_names_the_classes_with_the_mistakes(monkeypatch):
+    pictures = [Picture("", str(n), (f"class {n:02}",), ("test",), digest=str(n)) for n in range(70)]
+    target, drawn = (dataset := Dataset(pictures)).target(pictures), []
+    scores = 1.0 * target.truth[[*range(69), 3]]
+    monkeypatch.setattr(plots, "_svg", lambda figure: drawn.append(figure.axes[0]) or "")
+    list(itertools.islice(mistakes.sections(dataset, Result([Outcome(pictures, target, scores)]), None), 2))
+    (axes,) = drawn
+    names, shares = [label.get_text() for label in axes.get_yticklabels()], axes.images[0].get_array()
+    assert names == [label.get_text() for label in axes.get_xticklabels()] and len(names) == 60
+    assert shares[names.index("class 69"), names.index("class 03")] == 100
+
+
+def test_with_several_labels_each_has_a_threshold_and_a_probability(make_photos, tmp_path):
+    paths = sorted(make_photos(tmp_path / "photos", split=False, count=10).glob("*/*"))
+    lines = [f"{path},{path.parent.name}{';made' * (path.parent.name != 'cat')}" for path in paths]
+    (tmp_path / "t.csv").write_text("\n".join(["path,labels", *lines]))
+    train(tmp_path / "t.csv", tmp_path / "run", recipe="fast", set={"size": 96})
+    table, answers = rows(tmp_path / "run/tables/classes.csv"), rows(tmp_path / "run/predictions.csv")
+    assert [row["class"] for row in table] == ["cat", "cup", "made", "rocket"]
+    assert all(0 < float(row["threshold"]) < 1 and float(row["recall, %"]) > 60 for row in table)
+    assert all(("made" in row["predicted"]) == (float(row["probability_made"]) > 0.5) for row in answers)
