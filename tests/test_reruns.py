@@ -118,6 +118,16 @@ def test_removing_the_picture_that_a_job_fails_on_mends_the_run(make_photos, tmp
     assert len(rows(out / "predictions.csv")) == 12
 
 
+def test_folds_past_the_kernels_limit_are_streamed_to_the_same_answers(make_photos, tmp_path, monkeypatch):
+    photos, given = make_photos(tmp_path / "photos", split=False), {"weights": "given", "c": 10, "words": 2, "size": 64}
+    train(photos, tmp_path / "run", recipe="fast", set=given, folds=2)
+    plain = rows(tmp_path / "run/predictions.csv")
+    for limit in ("KERNEL_LIMIT", "TUNING_LIMIT"):
+        monkeypatch.setattr(f"salbow.pipeline.training.{limit}", 20)
+    assert stages(rerun(photos, tmp_path / "run", recipe="fast", set=given, folds=2))["svm"] == 3
+    assert [row["predicted"] for row in rows(tmp_path / "run/predictions.csv")] == [row["predicted"] for row in plain]
+
+
 def test_an_owners_split_outranks_their_folds(make_photos, tmp_path):
     paths = sorted(make_photos(tmp_path / "photos", split=False, count=4).glob("*/*"))
     lines = [f"{p},{p.parent.name},{'test,-1' if n % 4 == 0 else f'train,{n % 2}'}" for n, p in enumerate(paths)]
