@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from salbow.datasets.demo import demo_dataset
 from salbow.errors import SalbowError
 from salbow.weights import fetch_weights
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # or commands would ignore Ctrl-C under a background shell
 settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("seeded")
 

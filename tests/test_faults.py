@@ -94,6 +94,7 @@ def test_one_run_rebuilds_any_number_of_truncated_artifacts(trained, tmp_path):
             os.truncate(path, n % 2 * (path.stat().st_size - 100))
         salbow(*command(trained, tmp_path, **changes))
         assert all(h5py.is_hdf5(path) and h5py.File(path).attrs for path in damaged)
+        assert not changes or {row["C"] for row in rows(tmp_path / "tables/settings.csv")} == {"5"}
         assert changes or rows(tmp_path / "predictions.csv") == rows(trained / "run/predictions.csv")
 
 

@@ -129,6 +129,10 @@ rule tally:
     assert "mem_mb=123" in snakemake("--cores", 2, cwd=tmp_path).stderr
     assert int((tmp_path / "count.txt").read_text()) == len(rows(own[0] / "train/predictions.csv")) + 1
     assert "Nothing to be done" in snakemake("--cores", 2, cwd=tmp_path).stderr
+    (tmp_path / "Snakefile").write_text((tmp_path / "Snakefile").read_text().replace("1000}", "1000, 'c': 7}"))
+    next(tmp_path.glob("s/sift/*/*.h5")).write_bytes(b"")
+    snakemake("--cores", 2, cwd=tmp_path)
+    assert {row["C"] for row in rows(tmp_path / "s/train/tables/settings.csv")} == {"7"}
 
 
 def test_an_experiment_file_may_name_pictures(own, tmp_path):

@@ -2,6 +2,7 @@
 # JSON file, lists its inputs by name and its parameters. Inputs that no rule makes are lists of pictures.
 
 import sys
+import threading
 
 from salbow.errors import briefly
 from salbow.pipeline.run import ENVIRONMENT, Run
@@ -76,3 +77,14 @@ def list_reports():
 
         if write_index(ROOT / "index.html"):
             print(f"The reports are listed in {ROOT / 'index.html'}", file=sys.stderr)
+
+
+def cancel_timers():
+    """The profile's limit on the rate of jobs leaves timers behind, which the interpreter would wait for at its end."""
+    threading.main_thread().join()
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer) and thread.function.__module__.startswith("snakemake."):
+            thread.cancel()
+
+
+threading.Thread(target=cancel_timers, daemon=True).start()

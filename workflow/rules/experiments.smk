@@ -46,5 +46,7 @@ for experiment in RUN.config.files:
         localrule: True
         conda:
             ENVIRONMENT
+        params:
+            recipes=lambda wildcards, name=experiment: RUN.config.experiment(name).model_dump(mode="json")["recipes"],
         shell:
             JOB

@@ -20,6 +20,7 @@ rule sift:
         **keys(
             "samplers", "descriptors", "bin_size", "step", "zooms", "min_contrast", "fade", "network", "network_hash"
         ),
+        **keys("outputs", "pixel_mean", "pixel_deviation"),
     shell:
         JOB
 

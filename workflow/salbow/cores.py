@@ -102,7 +102,8 @@ def _begin(parent: int) -> None:
     from joblib.externals.loky import process_executor
 
     process_executor._MAX_MEMORY_LEAK_SIZE = 2**32  # or a process that has loaded a network is taken to leak
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)  # or the interpreter sweeps every object on its way out
     threading.Thread(target=end_with_parent, daemon=True).start()

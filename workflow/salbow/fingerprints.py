@@ -100,6 +100,6 @@ def _parsed(module: str, path: Path, source: bytes) -> tuple[str, list[str]]:
             if hasattr(node, "body"):
                 node.body = [s for s in node.body if not (type(s) is ast.Expr and type(s.value) is ast.Constant)]
             waiting += [n for f in ("body", "orelse", "handlers", "finalbody", "cases") for n in getattr(node, f, ())]
-    if "." in package and b"import_module(" in source:  # it picks one of its neighbours by name
+    if "." in package and "pkgutil" in imports:  # it picks one of its neighbours by name
         imports += [f"{package}.{file.stem}" for file in path.parent.glob("[!_]*.py")]
     return fingerprint(ast.unparse(tree)), imports

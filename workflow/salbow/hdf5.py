@@ -39,6 +39,17 @@ def open_file(path: Path) -> h5py.File:
     return h5py.File(path, "r", locking=False)
 
 
+def is_truncated(path: Path) -> bool:
+    """HDF5 records its own length, so such a file cannot be opened."""
+    try:
+        open_file(path).close()
+    except OSError as error:
+        if error.errno:
+            raise
+        return True
+    return False
+
+
 def write(path: Path, contents: Mapping[str, Any], attributes: Mapping[str, Any]) -> None:
     """Mappings become groups and arrays data sets. Any other value becomes an attribute, as JSON.
 

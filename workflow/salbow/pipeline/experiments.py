@@ -9,7 +9,7 @@ from salbow.configuration import Config
 from salbow.datasets.splits import with_split
 from salbow.files import write_whole
 from salbow.pipeline.intake import Intake, Surveyed, pinned
-from salbow.pipeline.jobs import Job
+from salbow.pipeline.jobs import Job, files_in
 from salbow.pipeline.plan import Plan
 from salbow.pipeline.training import Training
 from salbow.report.files import ALWAYS
@@ -51,9 +51,10 @@ class Trial:
         # A table that the run was given is never replaced, even if an earlier run wrote it.
         spared = [name for name in ALWAYS if (self.folder / name).resolve() == Path(own).resolve()]
         inputs, output = {"report": report, "model": model, "survey": survey}, plan.root / f"runs/named/{self.name}.h5"
+        inputs["repairs"] = sorted(plan.damaged.intersection(plan.needs(*files_in(inputs))))
         params = {"folder": str(self.folder), "spared": spared}
         job = plan.jobs[str(output)] = Job("publish", str(output), inputs, params, {})
-        if not is_published(Path(report), Path(model) if model else None, self.folder, spared):
+        if inputs["repairs"] or not is_published(Path(report), Path(model) if model else None, self.folder, spared):
             plan.urgent.add(job.output)
         if not plan.preview:
             used = [f"{Path(path).parent.name}/{Path(path).stem}" for path in plan.needs(job.output)]

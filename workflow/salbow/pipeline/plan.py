@@ -39,6 +39,7 @@ class Plan:
         self.root, self.cores, self.preview, self._forced, self.environment = root, cores, preview, forced, environment
         self.jobs: dict[str, Job] = {}  # by output, each after its inputs
         self.urgent: set[str] = set()  # the outputs of jobs that must run, even if all that follows them is there
+        self.damaged: set[str] = set()
         self._lists: dict[str, bytes] = {}
         self._saved, self._unfinished = set[str](), set[str]()
         self._parsed = root / "memos" / f"code-{sys.implementation.cache_tag}.json"
@@ -76,26 +77,20 @@ class Plan:
         return path
 
     def whole(self, path: str) -> bool:
-        """HDF5 records its own length, so a truncated artifact cannot be opened. It is removed, and made again."""
-        if not Path(path).exists():
-            return False
-        try:
-            hdf5.open_file(Path(path)).close()
-        except OSError as error:
-            if error.errno:
-                raise
+        """A truncated artifact is removed, and made again."""
+        if (there := Path(path).exists()) and hdf5.is_truncated(Path(path)):
             self.remake(path)
             return False
-        return True
+        return there
 
     def remake(self, path: str) -> None:
-        self.urgent.add(path)
+        self.damaged.add(path)
         if not self.preview:
             Path(path).unlink(missing_ok=True)
 
     def wait_for(self, path: str) -> bool:
         """Whether a checkpoint's artifact can be read. Only a preview goes on without it."""
-        if not (self.preview and path in self.urgent) and self.whole(path):
+        if not (self.preview and path in self.damaged) and self.whole(path):
             return True
         self.urgent.add(path)
         if self.preview:

@@ -6,7 +6,6 @@ An experiment is planned when Snakemake first wants its files. A cluster job pla
 import shlex
 import sys
 import tempfile
-import threading
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -46,7 +45,6 @@ class Run:
         self._trials: dict[str, Trial] = {}
         self._jobs: dict[Path, Job] = {}  # by spec
         self.published: dict[str, Job] = {}
-        threading.Thread(target=_cancel_timers, daemon=True).start()
 
     @briefly()
     def job(self, wildcards: Any) -> Job:
@@ -59,9 +57,9 @@ class Run:
         return self._jobs[spec]
 
     def inputs(self, job: Job, name: str) -> list[str]:
-        """A path says what a file was made from, so its age does not matter, unless something is being forced."""
+        """A path says what a file was made from, so its age does not matter."""
         files = [f for f in files_in(job.inputs.get(name)) if not f.endswith(".json") or self._is_written(f)]
-        return [file if self._forced else ancient(file) for file in files]
+        return [file if self._reruns else ancient(file) for file in files]
 
     def spec(self, job: Job) -> list[str]:
         """Snakemake runs a job whose spec is new. A preview writes none, so a new file elsewhere stands in."""
@@ -106,8 +104,10 @@ class Run:
         return Plan(root, cores, preview=preview, forced=forced, environment=environment)
 
     @cached_property
-    def _forced(self) -> bool:
-        return bool(self._workflow.dag_settings.forcerun or self._workflow.dag_settings.forceall)
+    def _reruns(self) -> bool:
+        """Whether Snakemake may run a finished job again. Behind an ancient input, it would then overlook all else."""
+        dag = self._workflow.dag_settings
+        return bool(dag.forcerun or dag.forceall) or {trigger.name for trigger in dag.rerun_triggers} != {"MTIME"}
 
     @cached_property
     def _new_file(self) -> Any:
@@ -123,13 +123,5 @@ class Run:
         self._jobs |= {job.spec: job for job in plan.jobs.values()}
         if not plan.preview:
             plan.save()
-            if (plan.urgent or self._forced) and self._workflow.local_exec and not self._conda:
+            if (plan.urgent or self._reruns) and self._workflow.local_exec and not self._conda:
                 workers.serve(plan.cores)
-
-
-def _cancel_timers() -> None:
-    """Snakemake's limit on the rate of jobs leaves timers behind, which the interpreter would wait for at its end."""
-    threading.main_thread().join()
-    for thread in threading.enumerate():
-        if isinstance(thread, threading.Timer):
-            thread.cancel()

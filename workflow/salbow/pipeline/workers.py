@@ -58,13 +58,11 @@ def serve(cores: int) -> None:
 def carry_out(plan: Plan, planning: Callable[[], Planned]) -> Planned:
     """Run a plan without Snakemake, through its checkpoints, and return what `planning` returns."""
     while True:
-        try:
+        with contextlib.suppress(Pending):
             planned = planning()
-        except Pending:
-            run(plan, plan.jobs)
-        else:
             run(plan, plan.jobs)
             return planned
+        run(plan, plan.jobs)
 
 
 def run(plan: Plan, outputs: Iterable[str]) -> None:
