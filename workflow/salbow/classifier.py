@@ -104,7 +104,7 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):
     def _cores(self) -> int:
         if self.cores is not None and not (isinstance(self.cores, int | np.integer) and self.cores):
             raise SalbowError(f"'cores' cannot be {self.cores!r}. Give a count, or -1 for all of them.")
-        return min(int(joblib.effective_n_jobs(self.cores or -1)), available())
+        return available(int(joblib.effective_n_jobs(self.cores or -1)))
 
 
 def load(path: str | Path, network: str | Path | None = None) -> ImageClassifier:

@@ -31,9 +31,10 @@ _choosing = threading.Lock()
 atexit.register(_pools.clear)  # while the modules that their finalisers use are still there
 
 
-def available() -> int:
-    """The cores that this process may use, which on a cluster are fewer than the node's."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def available(wanted: int | None = None) -> int:
+    """The cores that this process may use, which on a cluster are fewer than the node's; at most those `wanted`."""
+    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(wanted or count, count)
 
 
 def threaded(work: Callable[[Item], Answer], items: Iterable[Item], cores: int) -> list[Answer]:
@@ -60,7 +61,7 @@ def submit(cores: int, work: Callable[..., Answer], *arguments: Any) -> "Future[
 
 def in_order(work: Callable[[Item], Answer], items: Iterable[Item], cores: int | None) -> Iterator[Answer]:
     """`map` over pictures in parallel, only a little ahead of the caller. `work` must be small to pickle."""
-    cores, items = min(cores or available(), available()), iter(items)
+    cores, items = available(cores), iter(items)
     first = list(itertools.islice(items, _WORTH_PROCESSES))
     if len(first) < _WORTH_PROCESSES:
         yield from _here(work, first, cores)

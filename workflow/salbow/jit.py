@@ -20,15 +20,17 @@ from numba.core.caching import FunctionCache
 from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 
+from salbow.fingerprints import digest
+
 _config: Any = numba.config
 
 
 def _cache_folder() -> str:
-    stamp = zlib.crc32(b"".join(Path(__file__).with_name(n).read_bytes() for n in ("jit.py", "simd.py")))
+    stamp = digest(b"".join(Path(__file__).with_name(n).read_bytes() for n in ("jit.py", "simd.py")))
     processor = zlib.crc32(str(cpu_target.target_context.codegen().magic_tuple()).encode())
     home = Path(_config.CACHE_DIR or platformdirs.user_cache_dir())
     writable = os.access(next(p for p in (home, *home.parents) if p.exists()), os.W_OK)
-    return str((home if writable else Path(tempfile.mkdtemp())) / "salbow" / f"{stamp:08x}-{processor:08x}")
+    return str((home if writable else Path(tempfile.mkdtemp())) / "salbow" / f"{stamp[:8]}-{processor:08x}")
 
 
 _CACHE = _cache_folder()

@@ -59,7 +59,7 @@ def evaluate(model_file: Path, network: Path | None, source: Path, reading: dict
 
 def _unseen(model: Model, dataset: Dataset, cores: int | None) -> tuple[Dataset, dict[str, Answer]]:
     """The readable pictures that the model did not learn from, in their groups, and the answers by digest."""
-    threads, learned = min(cores or available(), available()), model.learned
+    threads, learned = available(cores), model.learned
     found = digests([picture.path for picture in dataset.pictures], Path(os.devnull), threads, remember=False)
     pictures = [p._replace(digest=digest or p.path) for p, digest in zip(dataset.pictures, found, strict=True)]
     files = dict(sorted({p.digest: p.path for p in pictures if not (learned and learned.has_file(p.digest))}.items()))

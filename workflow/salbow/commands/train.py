@@ -22,7 +22,7 @@ _CONFIG = ARTIFACTS / "salbow-config.json"
 
 def train(given: dict[str, Any], out: Path, *, cores: int | None, profile: str | None, dry_run: bool) -> None:
     """`given` holds keys of the workflow's configuration."""
-    config, cores = settings.validate(Config, given, "the options").anchored(), min(cores or available(), available())
+    config, cores = settings.validate(Config, given, "the options").anchored(), available(cores)
     if dry_run:
         return _describe(config, out, cores)
     from salbow.pipeline import workers

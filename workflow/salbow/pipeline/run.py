@@ -98,7 +98,7 @@ class Run:
         workflow, root = self._workflow, self.config.results
         if not (preview := workflow.executor_plugin is None or workflow.dryrun):
             lock(root)
-        cores = min(workflow.resource_settings.cores or 1, available())
+        cores = available(workflow.resource_settings.cores or 1)
         environment = digest(ENVIRONMENT.read_bytes()) * self._conda
         forced = workflow.dag_settings.forceall or any("pictures" in str(x) for x in workflow.dag_settings.forcerun)
         return Plan(root, cores, preview=preview, forced=forced, environment=environment)
